@@ -1,0 +1,3 @@
+from nearbayes.api.application import create_app
+
+app = create_app()

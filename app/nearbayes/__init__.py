@@ -1,0 +1,25 @@
+"""Breast cytology and SMS spam predictions, in process or over HTTP."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nearbayes.core.errors import InputError, ModelError, NearbayesError
+    from nearbayes.core.loading import load
+
+__all__ = ["InputError", "ModelError", "NearbayesError", "load"]
+
+# Imported on first use, so that `nearbayes --help` doesn't wait for NumPy and pydantic.
+_HOMES = {
+    "InputError": "core.errors",
+    "ModelError": "core.errors",
+    "NearbayesError": "core.errors",
+    "load": "core.loading",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nearbayes' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"nearbayes.{_HOMES[name]}"), name)
+    return globals()[name]

@@ -1,0 +1,24 @@
+import os
+
+import click
+
+
+@click.command()
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8000]")
+@click.option("--workers", type=click.IntRange(1), help="Processes; one a core.  [default: 1]")
+@click.option("--models", metavar="DIR", help="The folder that holds cancer/, sms/ or both.")
+def serve(**options: object) -> None:
+    """Serve both models over HTTP.
+
+    Every option is also a variable, such as NEARBAYES_PORT.
+    """
+    # Through the environment, so that worker processes see the same settings.
+    for name, value in options.items():
+        if value is not None:
+            os.environ[f"NEARBAYES_{name.upper()}"] = str(value)
+
+    from nearbayes.api.server import run
+    from nearbayes.api.settings import read_settings
+
+    run(read_settings())

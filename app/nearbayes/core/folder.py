@@ -1,0 +1,99 @@
+"""The model folder: its card, its checksums, and reading it whole or not at all."""
+
+import hashlib
+import io
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from nearbayes.core.errors import InputError, ModelError
+from nearbayes.core.inputs import problems_of
+
+FORMAT = 1
+CARD, ARRAYS, PIPELINE = "card.json", "arrays.npz", "pipeline.joblib"
+Arrays = dict[str, NDArray[Any]]
+
+
+class Source(BaseModel):
+    """Where some of the training rows came from."""
+
+    name: str
+    rows: int
+    credit: str
+    licence: str
+
+
+class Card(BaseModel):
+    """What a model is, what it learnt from, how good it is and where it fails."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    format: int
+    name: Literal["cancer", "sms"]
+    version: str
+    """A hash of everything that decides the answers: arrays, threshold and features."""
+    recipe: str
+    features: str
+    """The name of the code that turns an input into features."""
+    threshold: float = Field(ge=0, le=1)
+    parameters: dict[str, Any]
+    data: list[Source]
+    training_rows_public: bool
+    """Whether explanations may show training rows."""
+    quality: dict[str, Any]
+    intended_use: str
+    limits: list[str]
+    libraries: dict[str, str]
+    """The versions that pipeline.joblib needs."""
+    checksums: dict[str, str]
+    """SHA-256 of the folder's other files."""
+
+
+def version_of(arrays: Arrays, threshold: float, features: str) -> str:
+    digest = hashlib.sha256(f"{features} {threshold!r}".encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()[:12]
+
+
+def read_folder(folder: Path) -> tuple[Card, Arrays]:
+    card = _read_card(folder / CARD)
+    _read_checked(folder / PIPELINE, card)  # never unpickled, but part of a whole model
+    with np.load(io.BytesIO(_read_checked(folder / ARRAYS, card)), allow_pickle=False) as stored:
+        arrays = dict(stored)
+    if version_of(arrays, card.threshold, card.features) != card.version:
+        raise ModelError(f"{folder / CARD} was edited: its version no longer matches the model")
+    return card, arrays
+
+
+def _read_card(path: Path) -> Card:
+    try:
+        fields = orjson.loads(_read(path))
+    except orjson.JSONDecodeError as error:
+        raise ModelError(f"{path} is damaged: {error}") from None
+    number = fields.get("format") if isinstance(fields, dict) else None
+    if isinstance(number, int) and number > FORMAT:
+        raise ModelError(f"{path} has format {number}, from a newer release: upgrade nearbayes")
+    try:
+        return Card.model_validate(fields)
+    except ValidationError as error:
+        raise ModelError(f"{path} is damaged: {InputError(list(problems_of(error)))}") from None
+
+
+def _read_checked(path: Path, card: Card) -> bytes:
+    content = _read(path)
+    if hashlib.sha256(content).hexdigest() != card.checksums.get(path.name):
+        raise ModelError(f"{path} is damaged or half-written: it fails the checksum in {CARD}")
+    return content
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"{path} can't be read: {error.strerror}") from None

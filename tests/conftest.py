@@ -1,0 +1,32 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from support import ROOT, serving
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def server():
+    """One server with default settings, shared by the tests that don't change it."""
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def models(tmp_path):
+    """A copy of the bundled models that a test may change."""
+    return shutil.copytree(ROOT / "models", tmp_path / "models")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped in CI. {report.longrepr[2]}"
+    return report

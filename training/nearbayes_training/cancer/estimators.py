@@ -1,0 +1,158 @@
+"""The cytology model as scikit-learn estimators: what pipeline.joblib holds."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import pairwise_distances_chunked
+from sklearn.neighbors import NearestNeighbors
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+
+from nearbayes.core.folder import Arrays
+from nearbayes.core.inputs import BARE_NUCLEI, MISSING
+from nearbayes.core.neighbours import STEPS, Floats, evidence
+
+ALL_COLUMNS = tuple(range(9))
+SCALERS = {
+    "min-max": MinMaxScaler,
+    "standard": StandardScaler,
+    "log": lambda: make_pipeline(FunctionTransformer(np.log), StandardScaler()),
+}
+_HELD_OUT_ROWS = 5000  # plenty for two coefficients, and keeps fitting linear in the rows
+_FAMILIAR_SHARE = 0.99
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    classes_ = np.array(["benign", "malignant"])
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likelier class. The service uses the card's threshold instead."""
+        labels: NDArray[Any] = self.classes_[self.predict_proba(X).argmax(axis=1)]
+        return labels
+
+
+class NeighbourClassifier(_Classifier):
+    """KNN that looks up each class's k nearest rows, so no tie is broken by row order.
+
+    With `textbook`, gaps are filled with the mode and the evidence is not calibrated. Otherwise
+    training rows that lack one of `columns` are left out.
+    """
+
+    def __init__(
+        self,
+        k: int = 15,
+        p: int = 1,
+        scaling: str = "min-max",
+        weighting: str = "mean",
+        columns: tuple[int, ...] = ALL_COLUMNS,
+        textbook: bool = False,
+    ) -> None:
+        self.k, self.p, self.scaling, self.weighting = k, p, scaling, weighting
+        self.columns, self.textbook = columns, textbook
+
+    def fit(self, X: Floats, y: NDArray[np.bool_], groups: Any = None) -> Self:
+        """`y` is true for malignant; `groups` are patients."""
+        self.members_ = self.textbook | ~np.isnan(X[:, self.columns]).any(axis=1)
+        groups = (np.arange(len(X)) if groups is None else groups)[self.members_]
+        X, y = X[self.members_], y[self.members_]
+        self.levels_ = self._levels(X)
+        scaled = self._scale(X)
+        self.indexes_ = [
+            NearestNeighbors(n_neighbors=self.k, p=self.p).fit(scaled[y == label])
+            for label in (False, True)
+        ]
+        # Calibrate on each row's neighbours among other patients, as a new sample would see them.
+        rows = np.unique(np.linspace(0, len(X) - 1, _HELD_OUT_ROWS).astype(int))
+        distances = np.stack(
+            [self._among_others(scaled, groups, rows, y == label) for label in (False, True)], 1
+        )
+        self.familiar_radius_ = np.quantile(distances.min(axis=(1, 2)), _FAMILIAR_SHARE)
+        if not self.textbook:
+            found = evidence(distances, self.weighting)[:, None]
+            self.calibration_ = LogisticRegression(C=1e3, solver="newton-cholesky")
+            self.calibration_.fit(found, y[rows])
+            self.held_out_ = self.calibration_.predict_proba(found)[:, 1]
+            self.held_out_truth_ = y[rows]
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        scaled = self._scale(np.asarray(X, float))
+        distances = np.stack([index.kneighbors(scaled)[0] for index in self.indexes_], axis=1)
+        found = evidence(distances, self.weighting)[:, None]
+        return np.hstack([1 - found, found]) if self.textbook else self._calibrated(found)
+
+    def _calibrated(self, found: Floats) -> Floats:
+        return np.asarray(self.calibration_.predict_proba(found))
+
+    def _levels(self, X: Floats) -> NDArray[np.int16]:
+        """The scaled value of each score (0 is missing) in each column, in whole steps."""
+        X = np.nan_to_num(X, nan=MISSING).astype(int)
+        modes = [np.bincount(column, minlength=11)[1:].argmax() + 1 for column in X.T]
+        scaler = SCALERS[self.scaling]().fit(np.where(X == MISSING, modes, X))
+        scores = np.vstack([modes, np.repeat(np.arange(1, 11)[:, None], 9, axis=1)])
+        levels = scaler.transform(scores).T * np.isin(ALL_COLUMNS, self.columns)[:, None]
+        levels -= levels.min(axis=1, keepdims=True)
+        steps: NDArray[np.int16] = np.round(levels * STEPS / levels.max()).astype(np.int16)
+        return steps
+
+    def _scale(self, X: Floats) -> Floats:
+        scores = np.nan_to_num(X[:, self.columns], nan=MISSING).astype(int)
+        scaled: Floats = self.levels_[self.columns, scores].astype(float)
+        return scaled
+
+    def _among_others(self, scaled: Floats, groups: Any, rows: Any, candidates: Any) -> Floats:
+        def nearest(distances: Floats, start: int) -> Floats:
+            own = groups[rows[start : start + len(distances)], None] == groups[candidates]
+            distances[own] = np.inf
+            return np.sort(np.partition(distances, self.k - 1)[:, : self.k])
+
+        chunks = pairwise_distances_chunked(
+            scaled[rows],
+            scaled[candidates],
+            reduce_func=nearest,
+            metric="manhattan" if self.p == 1 else "euclidean",
+            working_memory=32,
+        )
+        return np.concatenate(list(chunks))
+
+
+class CytologyClassifier(_Classifier):
+    """Sends a sample without bare_nuclei to a model that was fitted and calibrated without it."""
+
+    def __init__(self, complete: NeighbourClassifier, lacking: NeighbourClassifier) -> None:
+        self.complete, self.lacking = complete, lacking
+
+    def fit(self, X: Floats, y: NDArray[np.bool_], groups: Any = None) -> Self:
+        self.rows_, self.malignant_ = np.nan_to_num(X, nan=MISSING).astype(np.uint8), y
+        self.views_ = [view.fit(X, y, groups) for view in (self.complete, self.lacking)]
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        X = np.asarray(X, float)
+        lacking = np.isnan(X[:, BARE_NUCLEI])
+        probabilities = np.empty((len(X), 2))
+        for view, rows in zip(self.views_, (~lacking, lacking), strict=True):
+            if rows.any():
+                probabilities[rows] = view.predict_proba(X[rows])
+        return probabilities
+
+    def arrays(self) -> Arrays:
+        """The fitted model as the server loads it."""
+        arrays = {
+            "rows": self.rows_,
+            "malignant": self.malignant_,
+            "k": self.complete.k,
+            "p": self.complete.p,
+            "weighting": self.complete.weighting,
+            "members": [view.members_ for view in self.views_],
+            "levels": [view.levels_ for view in self.views_],
+            "familiar_radius": [view.familiar_radius_ for view in self.views_],
+        }
+        if not self.complete.textbook:
+            fits = [view.calibration_ for view in self.views_]
+            # Rounded, so that another processor's last bits don't change the model's version.
+            arrays["sigmoid"] = np.round([[f.coef_[0, 0], f.intercept_[0]] for f in fits], 7)
+        return {name: np.asarray(value) for name, value in arrays.items()}

@@ -1,0 +1,94 @@
+"""Writing a model folder: aside first, checked against its pipeline, then renamed into place."""
+
+import hashlib
+import platform
+import tempfile
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+
+from nearbayes.core.errors import NearbayesError
+from nearbayes.core.folder import ARRAYS, CARD, FORMAT, PIPELINE, Arrays, Card, version_of
+from nearbayes.core.loading import load_folder
+
+_LIBRARIES = ("nearbayes", "scikit-learn", "numpy", "scipy", "joblib", "nltk", "disarm")
+_TOLERANCE = 1e-6
+
+
+@dataclass
+class TrainedModel:
+    pipeline: Any
+    """The fitted scikit-learn estimator."""
+    arrays: Arrays
+    """The same model, as the server loads it."""
+    card: dict[str, Any]
+    """The fields of the card that the recipe knows."""
+    probes: Any
+    """Inputs on which the two forms must agree."""
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse, before any work, a folder whose replacement would lose other files."""
+    if not folder.exists():
+        return
+    if others := sorted({path.name for path in folder.iterdir()} - {CARD, ARRAYS, PIPELINE}):
+        raise NearbayesError(
+            f"{folder} holds {others[0]}, which is no part of a model and would be lost. "
+            "Move it, or choose another --out"
+        )
+
+
+def export(trained: TrainedModel, folder: Path) -> Card:
+    check_destination(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".training-") as aside:
+        new, old = Path(aside, folder.name), Path(aside, "replaced")
+        card = _write(trained, new)
+        _check_agreement(trained, new)
+        try:
+            if folder.exists() or folder.is_symlink():
+                folder.rename(old)
+            new.rename(folder)
+        finally:
+            if new.exists() and (old.exists() or old.is_symlink()):
+                old.rename(folder)
+    return card
+
+
+def _write(trained: TrainedModel, folder: Path) -> Card:
+    folder.mkdir()
+    np.savez_compressed(folder / ARRAYS, allow_pickle=False, **trained.arrays)
+    joblib.dump(trained.pipeline, folder / PIPELINE, compress=("xz", 3))
+    card = Card(
+        format=FORMAT,
+        version=version_of(trained.arrays, trained.card["threshold"], trained.card["features"]),
+        libraries={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+        checksums={
+            name: hashlib.sha256((folder / name).read_bytes()).hexdigest()
+            for name in (ARRAYS, PIPELINE)
+        },
+        **_rounded(trained.card),
+    )
+    (folder / CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    return card
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(each) for each in value]
+    return round(value, 5) if isinstance(value, float) else value
+
+
+def _check_agreement(trained: TrainedModel, folder: Path) -> None:
+    served = load_folder(folder).predict(trained.probes).probability
+    gap = np.abs(trained.pipeline.predict_proba(trained.probes)[:, 1] - served).max()
+    if not gap <= _TOLERANCE:
+        raise NearbayesError(
+            f"The served model and its pipeline differ by {gap:.2g}, so nothing was written"
+        )
