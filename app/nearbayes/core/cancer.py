@@ -21,7 +21,7 @@ from nearbayes.core.neighbours import STEPS, Floats, NeighbourIndex, evidence, v
 from nearbayes.core.predictor import Predictions, Predictor, Record
 
 FEATURES = "nine-scores-1"
-_WARNINGS = (
+_WARNINGS: tuple[tuple[str, ...], ...] = (
     (),
     ("unfamiliar_sample",),
     ("missing_bare_nuclei",),

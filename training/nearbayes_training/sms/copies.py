@@ -16,12 +16,12 @@ _RUN = 8  # words; shorter runs would join unrelated texts through their stock p
 
 def copy_groups(texts: Iterable[str]) -> NDArray[Any]:
     """A group number for each text. Ignoring case, digits and punctuation, texts are joined when
-    they have the same words, the same first eight, or the same last eight of the first twenty."""
+    they have the same words, or start or end with the same eight."""
     first_with: dict[int, int] = {}
     links = []
     for row, text in enumerate(texts):
         words = _WORD.findall(html.unescape(text).lower())
-        for key in ("".join(words), "".join(words[:_RUN]), "".join(words[4 : 4 + _RUN + 4])):
+        for key in ("".join(words), "".join(words[:_RUN]), "".join(words[-_RUN:])):
             links.append((row, first_with.setdefault(hash(key), row)))
     rows, firsts = np.array(links).T
     graph = coo_array((np.ones(len(rows)), (rows, firsts)), shape=(rows[-1] + 1,) * 2)
