@@ -1,0 +1,119 @@
+"""The infer routes: tensors in, the same validation and scoring as /predict, tensors out."""
+
+from typing import Any
+
+import orjson
+from pydantic import NonNegativeInt
+from pydantic_core import from_json
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import Scope
+
+from nearbayes.api.bodies import parse_json
+from nearbayes.api.replies import Reply
+from nearbayes.api.routes import TASKS, Answer, PredictRoute, _options
+from nearbayes.api.v2.messages import InferenceRequest
+from nearbayes.api.v2.signatures import DEFAULT_OUTPUTS, OUTPUTS, SIGNATURES
+from nearbayes.api.v2.tensors import attach_binary, to_bytes
+from nearbayes.core.errors import InputError
+from nearbayes.core.inputs import Rule
+from nearbayes.core.predictor import Predictions, Predictor
+
+VERSIONED = "/versions/{version}"
+_JSON_LENGTH = "Inference-Header-Content-Length"
+_REQUEST = Rule[InferenceRequest](InferenceRequest)
+_LENGTH = Rule[int](NonNegativeInt)
+
+
+def check_version(model: Predictor[Any], scope: Scope) -> None:
+    served = model.card.version
+    if scope.get("path_params", {}).get("version", served) != served:
+        raise HTTPException(404, f"There is no such version: {model.card.name} is at {served}")
+
+
+class InferRoute(PredictRoute):
+    def answer(self, model: Predictor[Any], scope: Scope, body: bytes) -> Answer:
+        check_version(model, scope)
+        json, binary = _split(Headers(scope=scope), body)
+        request = _REQUEST.one(self._parse(json), ("body",))
+        if any(tensor["shape"][0] > self.max_items for tensor in request["inputs"]):
+            raise self._too_many_rows()
+        wanted = self._wanted(request)
+        batch = SIGNATURES[self.task.name].to_batch(attach_binary(request["inputs"], binary))
+        threshold = (request.get("parameters") or {}).get("threshold", _options(scope).threshold)
+        predictions = model.score(batch, threshold)
+        return _reply(request.get("id"), wanted, predictions), predictions
+
+    def _too_many_rows(self) -> InputError:
+        message = f"A request holds at most {self.max_items:,} rows"
+        return InputError.at(("body", "inputs"), message, "too_long")
+
+    def _parse(self, json: bytes) -> Any:
+        try:
+            return parse_json(json, 2 * self.max_items)  # nested [n, 1] data has a bracket a score
+        except InputError as error:
+            if error.problems[0]["type"] == "too_long":
+                raise self._too_many_rows() from None
+            try:
+                return from_json(json, allow_inf_nan=True)  # tritonclient writes a bare NaN
+            except ValueError:
+                raise error from None
+
+    def _wanted(self, request: InferenceRequest) -> dict[str, bool]:
+        """The outputs to send, and whether each goes as binary data."""
+        binary = (request.get("parameters") or {}).get("binary_data_output", False)
+        wanted = {
+            output["name"]: (output.get("parameters") or {}).get("binary_data", binary)
+            for output in request.get("outputs") or ()
+        }
+        known = SIGNATURES[self.task.name].outputs
+        if wanted.keys() - known:
+            message = f"There is no such output: choose from {', '.join(known)}"
+            raise InputError.at(("body", "outputs"), message, "tensor")
+        return wanted or dict.fromkeys(DEFAULT_OUTPUTS, binary)
+
+
+def _split(headers: Headers, body: bytes) -> tuple[bytes, bytes]:
+    """The request's JSON, and the binary tensors after it."""
+    if headers.get("content-encoding", "identity") != "identity":
+        raise InputError.at(("Content-Encoding",), "Send the body uncompressed", "encoding")
+    length = _LENGTH.one(headers.get(_JSON_LENGTH, len(body)), (_JSON_LENGTH,))
+    if length > len(body):
+        raise InputError.at((_JSON_LENGTH,), f"The body has only {len(body):,} bytes", "length")
+    return body[:length], body[length:]
+
+
+def _reply(request_id: str | None, wanted: dict[str, bool], predictions: Predictions[Any]) -> Reply:
+    tensors, blocks = [], []
+    for name, binary in wanted.items():
+        metadata, elements = OUTPUTS[name].metadata, OUTPUTS[name].elements(predictions)
+        tensor = {**metadata, "shape": [len(predictions), *metadata["shape"][1:]]}
+        if binary:
+            blocks.append(to_bytes(elements))
+            tensor["parameters"] = {"binary_data_size": len(blocks[-1])}
+        else:
+            tensor["data"] = elements
+        tensors.append(tensor)
+    response = {
+        **({} if request_id is None else {"id": request_id}),
+        "model_name": predictions.model.card.name,
+        "model_version": predictions.model.card.version,
+        "parameters": {"threshold": predictions.threshold},
+        "outputs": tensors,
+    }
+    json = orjson.dumps(response, option=orjson.OPT_SERIALIZE_NUMPY)
+    if not blocks:
+        return Reply(200, json)
+    headers = (
+        (b"content-type", b"application/octet-stream"),
+        (_JSON_LENGTH.lower().encode(), b"%d" % len(json)),
+    )
+    return Reply(200, b"".join([json, *blocks]), headers)
+
+
+def infer_routes(max_items: int) -> list[PredictRoute]:
+    return [
+        InferRoute(f"/v2/models/{task.name}{version}/infer", task, max_items)
+        for task in TASKS
+        for version in ("", VERSIONED)
+    ]

@@ -1,0 +1,96 @@
+"""Which tensors each model takes and gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearbayes.api.v2.messages import TensorMetadata
+from nearbayes.api.v2.tensors import Input
+from nearbayes.core.errors import InputError
+from nearbayes.core.inputs import SAMPLE, SCORE_NAMES, Scores, scores_of_array
+from nearbayes.core.predictor import Predictions
+
+
+def _column(column: Input) -> Input:
+    if column.tensor["shape"][1:] not in ([], [1]):
+        raise column.refusal("shape", "The shape must be [n] or [n, 1]")
+    return column
+
+
+def _scores(inputs: list[Input]) -> Scores:
+    first = inputs[0]
+    rows, *width = first.tensor["shape"]
+    if len(inputs) == 1 and first.tensor["name"] not in SCORE_NAMES:
+        if width != [len(SCORE_NAMES)]:
+            message = f"The shape must be [n, 9], with the columns {', '.join(SCORE_NAMES)}"
+            raise first.refusal("shape", message)
+        return scores_of_array(first.numbers().reshape(rows, len(SCORE_NAMES)))
+
+    by_name: dict[str, Input] = {}
+    for each in inputs:
+        if by_name.setdefault(each.tensor["name"], each) is not each:
+            raise each.refusal("name", "An earlier tensor has the same name")
+    SAMPLE.one(dict.fromkeys(by_name, 1), ("body", "inputs"))  # the names obey a sample's rules
+    table = np.full((rows, len(SCORE_NAMES)), np.nan)
+    for name, each in by_name.items():
+        if each.tensor["shape"][0] != rows:
+            raise each.refusal("shape", f"Every tensor must have the first one's {rows:,} rows")
+        table[:, SCORE_NAMES.index(name)] = _column(each).numbers()
+    return scores_of_array(table)
+
+
+def _texts(inputs: list[Input]) -> list[str]:
+    if len(inputs) > 1:
+        raise InputError.at(("body", "inputs"), "The sms model takes one BYTES tensor", "tensor")
+    return _column(inputs[0]).texts()
+
+
+def _probabilities(predictions: Predictions[Any]) -> NDArray[np.float64]:
+    positive = np.array(predictions.probability, float)
+    return np.column_stack((1 - positive, positive)).ravel()
+
+
+@dataclass(frozen=True)
+class Output:
+    metadata: TensorMetadata
+    elements: Callable[[Predictions[Any]], NDArray[np.float64] | list[str]]
+
+
+def _words(name: str, elements: Callable[[Predictions[Any]], list[str]]) -> Output:
+    return Output(TensorMetadata(name=name, datatype="BYTES", shape=[-1]), elements)
+
+
+OUTPUTS = {
+    output.metadata["name"]: output
+    for output in (
+        _words("label", lambda found: found.labels),
+        Output({"name": "probabilities", "datatype": "FP64", "shape": [-1, 2]}, _probabilities),
+        _words("warnings", lambda found: list(map(",".join, found.warnings))),
+        _words("category", lambda found: [name or "" for name in found.extras["category"]]),
+    )
+}
+DEFAULT_OUTPUTS = ("label", "probabilities")
+
+
+@dataclass(frozen=True)
+class Signature:
+    input: TensorMetadata
+    to_batch: Callable[[list[Input]], Any]
+    outputs: tuple[str, ...]
+
+
+SIGNATURES = {
+    "cancer": Signature(
+        {"name": "scores", "datatype": "FP32", "shape": [-1, len(SCORE_NAMES)]},
+        _scores,
+        (*DEFAULT_OUTPUTS, "warnings"),
+    ),
+    "sms": Signature(
+        {"name": "text", "datatype": "BYTES", "shape": [-1]},
+        _texts,
+        (*DEFAULT_OUTPUTS, "warnings", "category"),
+    ),
+}
