@@ -4,52 +4,71 @@ from functools import cache
 from importlib.metadata import version
 
 from fastapi_offline import FastAPIOffline
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
 
 from nearbayes.api import v2
+from nearbayes.api.dispatcher import Dispatcher
 from nearbayes.api.endpoint import Endpoint
+from nearbayes.api.errors import add_error_handlers
+from nearbayes.api.lifespan import Lifespan
+from nearbayes.api.logs import configure_logging
+from nearbayes.api.metrics import Metrics
 from nearbayes.api.openapi import describe, document
 from nearbayes.api.page import add_page
+from nearbayes.api.prefix import Prefixed
 from nearbayes.api.routes import predict_routes
-from nearbayes.api.served_models import load_models
+from nearbayes.api.served_models import ServedModels
 from nearbayes.api.settings import Settings, read_settings
 from nearbayes.api.status import add_status_routes
-
-
-class Dispatcher:
-    """Hands a POST straight to its endpoint: FastAPI's router would add a third to its time."""
-
-    def __init__(self, app: ASGIApp, endpoints: dict[str, Endpoint]) -> None:
-        self._app, self._endpoints = app, endpoints
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        endpoint = self._endpoints.get(scope["path"]) if scope.get("method") == "POST" else None
-        await (endpoint or self._app)(scope, receive, send)
+from nearbayes.api.transfers import Transfers
 
 
 def create_app(settings: Settings | None = None) -> ASGIApp:
+    configure_logging()
     settings = settings or read_settings()
-    models = load_models(settings)
+    models = ServedModels(settings)
+    metrics, transfers = Metrics(models), Transfers(settings)
+    lifespan = Lifespan(models, metrics, transfers)
     app = FastAPIOffline(
         title="nearbayes",
         version=version("nearbayes"),
         description="Breast cytology and SMS spam predictions, with probabilities.",
+        lifespan=lifespan,
         redoc_url=None,
+        static_url="/docs/assets",
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call another host
         telemetry={"tracing": False, "metrics": False, "logs": False},  # it records inputs
     )
     routes = predict_routes(settings.max_batch_items)
     endpoints = {
-        route.path: Endpoint(route, models, settings)
+        route.path: Endpoint(route, models, transfers, metrics)
         for route in routes + v2.infer_routes(settings.max_batch_items)
     }
     for path, endpoint in endpoints.items():
         # The router holds the same endpoints, for 405s, redirects and paths with parameters.
         app.add_route(path, endpoint, methods=["POST"])  # type: ignore[arg-type]
-    add_status_routes(app, models)
-    v2.add_metadata_routes(app, models, lambda: True)
+    add_error_handlers(app)
+    add_status_routes(app, models, metrics, lifespan.is_ready)
+    v2.add_metadata_routes(app, models, lifespan.is_ready)
     add_page(app)
     app.openapi = cache(  # type: ignore[method-assign]
-        lambda: document(app, [*map(describe, routes), *v2.describe_infer_routes()])
+        lambda: document(
+            app, [*map(describe, routes), *v2.describe_infer_routes()], bool(settings.api_keys)
+        )
     )
-    return Dispatcher(app, endpoints)
+
+    fixed = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
+    service: ASGIApp = Dispatcher(app, fixed, metrics, settings)
+    if settings.root_path:
+        own_paths = [getattr(route, "path", "") for route in app.routes]
+        service = Prefixed(service, settings.root_path, own_paths)
+    if settings.cors_origins:
+        service = CORSMiddleware(
+            service,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+            expose_headers=["X-Request-ID", "Retry-After"],
+        )
+    return service

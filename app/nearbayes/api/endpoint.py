@@ -1,23 +1,28 @@
 """The ASGI shell around a predict route: read the body, choose where to work, send the reply."""
 
 import asyncio
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from nearbayes.api.replies import Reply, invalid_input, refusal
+from nearbayes.api.errors import reply_to
+from nearbayes.api.metrics import Metrics
+from nearbayes.api.replies import Reply
 from nearbayes.api.routes import PredictRoute, SingleRoute
 from nearbayes.api.served_models import ServedModels
-from nearbayes.api.settings import Settings
+from nearbayes.api.transfers import SMALL_BYTES, Transfers
 from nearbayes.core.errors import InputError
 
 # Below this a request takes about a millisecond, and a thread would cost more than it saves.
 _INLINE_BYTES = 16 * 1024
-# One thread: more would only fight over the interpreter, each with a parsed batch in memory.
-_large_requests = ThreadPoolExecutor(1, "large-requests")
+# A queue for each size of job, so that none waits behind a larger kind. One thread each: more
+# would only fight over the interpreter, each with a parsed batch in memory.
+_long_singles = ThreadPoolExecutor(1, "long-singles")
+_small_batches = ThreadPoolExecutor(1, "small-batches")
+_large_bodies = ThreadPoolExecutor(1, "large-bodies")
 
 
 class _Turn:
@@ -31,53 +36,61 @@ class _Turn:
 
 
 class Endpoint:
-    def __init__(self, route: PredictRoute, models: ServedModels, settings: Settings) -> None:
-        self._route, self._models = route, models
-        self._max_body_bytes = settings.max_body_bytes
+    def __init__(
+        self, route: PredictRoute, models: ServedModels, transfers: Transfers, metrics: Metrics
+    ) -> None:
+        self._route, self._models, self._transfers = route, models, transfers
+        self._single = route if isinstance(route, SingleRoute) else None
+        self._count = metrics.prediction_log(route.task.name, batches=not self._single).append
         self._turn = _Turn()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self.serve(scope, receive, send, dict(scope["headers"]))
+
+    async def serve(
+        self, scope: Scope, receive: Receive, send: Send, request_headers: Mapping[bytes, bytes]
+    ) -> int:
+        """Returns the status that it sent."""
         try:
-            status, body, headers = await self._answer(scope, await self._read(scope, receive))
-        except InputError as error:
-            status, body, headers = invalid_input(self._route.path, error)
-        except HTTPException as error:
-            status, body, headers = refusal(self._route.path, error.status_code, error.detail)
-        except ClientDisconnect:
-            return
+            declared = int(request_headers.get(b"content-length", 0))
+            body = await self._transfers.read(receive, declared)
+            if self._single and len(body) <= _INLINE_BYTES and not scope["query_string"]:
+                # NumPy scores 64 rows in little more time than one, so wait out this turn of the
+                # loop (there is no timer); the first request to wake scores all that came with it.
+                turn = self._turn
+                position = len(turn.items)
+                turn.items.append(self._single.read(body))
+                await asyncio.sleep(0)
+                if not turn.replies:
+                    self._score(turn, self._single)
+                status, body, headers = turn.replies[position]
+            else:
+                status, body, headers = await self._answer(scope, body)
+        except (InputError, HTTPException) as error:
+            status, body, headers = reply_to(self._route.path, error)
         headers = [*headers, (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send({"type": "http.response.body", "body": body})
+        if len(body) <= SMALL_BYTES:
+            await send({"type": "http.response.body", "body": body})
+        else:
+            await self._transfers.send_in_pieces(send, body)
+        return status
 
-    async def _read(self, scope: Scope, receive: Receive) -> bytes:
-        declared = int(dict(scope["headers"]).get(b"content-length", 0))
-        chunks, received = [], 0
-        while max(declared, received) <= self._max_body_bytes:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                raise ClientDisconnect
-            chunks.append(message["body"])
-            received += len(chunks[-1])
-            if not message.get("more_body") and received <= self._max_body_bytes:
-                return b"".join(chunks)
-        raise HTTPException(413, f"The body is larger than {self._max_body_bytes:,} bytes")
+    def _score(self, turn: _Turn, route: SingleRoute) -> None:
+        self._turn = _Turn()
+        turn.replies, predictions = route.answer_each(self._models[route.task.name], turn.items)
+        self._count(predictions)
 
     async def _answer(self, scope: Scope, body: bytes) -> Reply:
         route = self._route
         model = self._models[route.task.name]
-        if len(body) > _INLINE_BYTES or b"explain" in scope["query_string"]:
-            work = _large_requests.submit(route.answer, model, scope, body)
-            return (await asyncio.wrap_future(work))[0]
-        if scope["query_string"] or not isinstance(route, SingleRoute):
-            return route.answer(model, scope, body)[0]
-
-        # NumPy scores 64 rows in little more time than one, so wait out this turn of the loop
-        # (there is no timer); the first request to wake scores all that arrived with it.
-        turn = self._turn
-        position = len(turn.items)
-        turn.items.append(route.read(body))
-        await asyncio.sleep(0)
-        if not turn.replies:
-            self._turn = _Turn()
-            turn.replies, _ = route.answer_each(model, turn.items)
-        return turn.replies[position]
+        if len(body) <= _INLINE_BYTES and b"explain" not in scope["query_string"]:
+            reply, predictions = route.answer(model, scope, body)
+        else:
+            small_queue = _long_singles if self._single else _small_batches
+            queue = small_queue if len(body) <= SMALL_BYTES else _large_bodies
+            with self._transfers.holding(body):
+                work = queue.submit(route.answer, model, scope, body)
+                reply, predictions = await asyncio.wrap_future(work)
+        self._count(predictions)
+        return reply

@@ -1,4 +1,4 @@
-"""The predict routes' entries in the OpenAPI document."""
+"""The OpenAPI document: the predict routes' entries, and the refusals that routes share."""
 
 from typing import Annotated, Any
 
@@ -7,8 +7,16 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
+from nearbayes.api.keys import SECURITY_SCHEMES, is_open
+from nearbayes.api.replies import refusal_key
 from nearbayes.api.routes import Batch, BatchRoute, Options, PredictRoute
 from nearbayes.core.errors import Problem
+
+_BODY_REFUSALS = {
+    408: "The body didn't arrive in time",
+    413: "The body is too large",
+    503: "The service is busy; Retry-After says when to try again",
+}
 
 
 class Refusal(BaseModel):
@@ -46,17 +54,31 @@ def describe(route: PredictRoute) -> APIRoute:
         summary=summary,
         tags=["predict"],
         response_model=answer,
-        responses={
-            413: {"model": Refusal, "description": "The body is too large"},
-            422: {"model": InvalidInput, "description": "The input breaks a rule"},
-        },
+        responses={422: {"model": InvalidInput, "description": "The input breaks a rule"}},
     )
 
 
-def document(app: FastAPI, described: list[APIRoute]) -> dict[str, Any]:
-    return get_openapi(
+def document(app: FastAPI, described: list[APIRoute], keyed: bool) -> dict[str, Any]:
+    openapi = get_openapi(
         title=app.title,
         version=app.version,
         description=app.description,
         routes=[*described, *app.routes],
     )
+    if keyed:
+        openapi["components"]["securitySchemes"] = SECURITY_SCHEMES
+    for path, operations in openapi["paths"].items():
+        for method, operation in operations.items():
+            refusals = {500: "The service failed"} | (_BODY_REFUSALS if method == "post" else {})
+            if keyed and not is_open(path):
+                refusals[401] = "The API key is missing or wrong"
+                operation["security"] = [{scheme: []} for scheme in SECURITY_SCHEMES]
+            shared = {str(status): _refusal(path, why) for status, why in refusals.items()}
+            operation["responses"] = dict(sorted((shared | operation["responses"]).items()))
+    return openapi
+
+
+def _refusal(path: str, description: str) -> dict[str, Any]:
+    key = refusal_key(path)
+    schema = {"type": "object", "properties": {key: {"type": "string"}}, "required": [key]}
+    return {"description": description, "content": {"application/json": {"schema": schema}}}

@@ -9,6 +9,11 @@ from nearbayes.core.errors import InputError
 
 Headers = Sequence[tuple[bytes, bytes]]
 JSON: Headers = ((b"content-type", b"application/json"),)
+_REFUSAL_HEADERS: dict[int, Headers] = {
+    401: (*JSON, (b"www-authenticate", b"Bearer")),
+    408: (*JSON, (b"connection", b"close")),
+    503: (*JSON, (b"retry-after", b"1")),
+}
 
 
 class Reply(NamedTuple):
@@ -21,10 +26,14 @@ def _speaks_inference_protocol(path: str) -> bool:
     return f"{path}/".startswith("/v2/")
 
 
+def refusal_key(path: str) -> str:
+    return "error" if _speaks_inference_protocol(path) else "detail"
+
+
 def refusal(path: str, status: int, message: str) -> Reply:
     """`path` is the request's, without any prefix that the service is mounted behind."""
-    key = "error" if _speaks_inference_protocol(path) else "detail"
-    return Reply(status, orjson.dumps({key: message}))
+    body = orjson.dumps({refusal_key(path): message})
+    return Reply(status, body, _REFUSAL_HEADERS.get(status, JSON))
 
 
 def invalid_input(path: str, error: InputError) -> Reply:

@@ -1,16 +1,18 @@
 """The service's settings: each is a NEARBAYES_* variable."""
 
+import re
 from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from nearbayes.core.answers import Probability
 from nearbayes.core.errors import NearbayesError
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="NEARBAYES_")
+    model_config = SettingsConfigDict(env_prefix="NEARBAYES_", hide_input_in_errors=True)
 
     host: str = Field(default="127.0.0.1", min_length=1)  # an empty host would mean every interface
     port: int = Field(default=8000, ge=0, le=65535)
@@ -18,13 +20,52 @@ class Settings(BaseSettings):
     models: Path | None = None
     cancer_threshold: Probability | None = None
     sms_threshold: Probability | None = None
+    root_path: str = ""
+    api_keys: Annotated[list[str] | None, NoDecode] = Field(default=None, repr=False)
+    cors_origins: Annotated[list[str], NoDecode] = []
+    access_log: bool = False
     max_body_bytes: PositiveInt = 4 * 1024 * 1024
     max_batch_items: PositiveInt = 10_000
+    max_pending_bytes: PositiveInt = 64 * 1024 * 1024
+    body_timeout_seconds: PositiveInt = 20
+    keep_alive_seconds: PositiveInt = 75  # a load balancer, usually at 60, must be first to close
+    drain_seconds: NonNegativeInt = 5
+
+    @field_validator("api_keys", "cors_origins", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return [part.strip() for part in value.split(",") if part.strip()]
+        return value
+
+    @field_validator("api_keys")
+    @classmethod
+    def _holds_a_key(cls, keys: list[str] | None) -> list[str] | None:
+        if keys == []:
+            raise ValueError("it is set but holds no key. Unset it to serve without keys")
+        return keys
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _are_origins(cls, origins: list[str]) -> list[str]:
+        if not all(re.fullmatch(r"\*|[\w+.-]+://[^/*\s]+", origin) for origin in origins):
+            raise ValueError("an origin is like https://app.example, with no path")
+        return origins
+
+    @field_validator("root_path")
+    @classmethod
+    def _is_a_prefix(cls, path: str) -> str:
+        if not re.fullmatch(r"(/[\w.~-]+)*/?", path, re.ASCII):
+            raise ValueError("a path prefix is like /ml/nearbayes")
+        return path.removesuffix("/")
 
 
 def read_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        problems = (f"NEARBAYES_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        problems = (
+            f"NEARBAYES_{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}"
+            for e in error.errors()
+        )
         raise NearbayesError("; ".join(problems)) from None

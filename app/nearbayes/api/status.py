@@ -1,10 +1,14 @@
-"""The routes that describe the service: model cards and health."""
+"""The routes that describe the service: model cards, health and metrics."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from fastapi import FastAPI, HTTPException, Path
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
+from nearbayes.api.metrics import Metrics
 from nearbayes.api.openapi import Refusal
 from nearbayes.api.served_models import ServedModels
 from nearbayes.core.folder import Card
@@ -14,7 +18,9 @@ class Health(BaseModel):
     status: Literal["live", "ready"]
 
 
-def add_status_routes(app: FastAPI, models: ServedModels) -> None:
+def add_status_routes(
+    app: FastAPI, models: ServedModels, metrics: Metrics, is_ready: Callable[[], bool]
+) -> None:
     @app.get("/models", tags=["models"], operation_id="list_models")
     async def list_models() -> dict[str, Card]:
         """The card of each model, by name."""
@@ -37,7 +43,19 @@ def add_status_routes(app: FastAPI, models: ServedModels) -> None:
         """The process answers."""
         return Health(status="live")
 
-    @app.get("/health/ready", tags=["health"], operation_id="ready")
+    @app.get(
+        "/health/ready",
+        tags=["health"],
+        operation_id="ready",
+        responses={503: {"model": Refusal, "description": "The service is shutting down"}},
+    )
     async def ready() -> Health:
-        """Both models are loaded: the service doesn't listen until they are."""
+        """Both models are loaded (the service doesn't listen until then), and it isn't draining."""
+        if not is_ready():
+            raise HTTPException(503, "The service is shutting down")
         return Health(status="ready")
+
+    @app.get("/metrics", tags=["health"], operation_id="metrics", response_class=PlainTextResponse)
+    async def scrape() -> PlainTextResponse:
+        """Prometheus text, summed over the workers."""
+        return PlainTextResponse(generate_latest(metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -11,12 +11,16 @@ import click
 def serve(**options: object) -> None:
     """Serve both models over HTTP.
 
-    Every option is also a variable, such as NEARBAYES_PORT.
+    Every option is also a variable, such as NEARBAYES_PORT. Keys, limits and the other
+    settings are variables only: see docs/operations.md.
     """
     # Through the environment, so that worker processes see the same settings.
     for name, value in options.items():
         if value is not None:
             os.environ[f"NEARBAYES_{name.upper()}"] = str(value)
+    # Before NumPy loads. Workers use the cores; a pool of threads in each would fight for them.
+    for library in ("OPENBLAS", "OMP", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
     from nearbayes.api.server import run
     from nearbayes.api.settings import read_settings

@@ -1,0 +1,80 @@
+"""Two kinds of metric that prometheus-client lacks, built on the counters and gauges it shares
+between workers. Each reads those back in `family`, and gives Prometheus the usual form."""
+
+import time
+from collections import Counter as Tally
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from prometheus_client import CollectorRegistry, Counter, Gauge
+from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Metric
+
+Families = Mapping[str, Metric]
+
+
+class BulkHistogram:
+    """Takes a whole array at once: `Histogram.observe` costs as much as scoring a row."""
+
+    def __init__(
+        self, name: str, about: str, label: str, bounds: Sequence[float], parts: CollectorRegistry
+    ) -> None:
+        self._name, self._about, self._label = name, about, label
+        self._bounds = np.array(bounds, float)
+        self._counts = Counter(f"{name}_in", about, [label, "bucket"], registry=parts)
+        self._sums = Counter(f"{name}_summed", about, [label], registry=parts)
+
+    def observe(self, label: str, values: ArrayLike) -> None:
+        array = np.asarray(values, float)
+        for bucket, count in enumerate(np.bincount(self._bounds.searchsorted(array)).tolist()):
+            if count:
+                self._counts.labels(label, bucket).inc(count)
+        self._sums.labels(label).inc(float(array.sum()))
+
+    def family(self, parts: Families) -> Metric:
+        edges = [*map(str, self._bounds.tolist()), "+Inf"]
+        counts: dict[str, list[float]] = defaultdict(lambda: [0] * len(edges))
+        for labels, count in _totals(parts, f"{self._name}_in"):
+            counts[labels[self._label]][int(labels["bucket"])] = count
+        family = HistogramMetricFamily(self._name, self._about, labels=[self._label])
+        for labels, total in _totals(parts, f"{self._name}_summed"):
+            label = labels[self._label]
+            buckets = zip(edges, np.cumsum(counts[label]).tolist(), strict=True)
+            family.add_metric([label], list(buckets), total)
+        return family
+
+
+class WorkersByVersion:
+    """Each worker keeps stamping the time on its versions, since a killed one can't clear up."""
+
+    _NAME, _ABOUT = "nearbayes_model_workers", "Workers that serve each version of a model."
+    _LABELS = ("model", "version")
+    _DEAD_AFTER_SECONDS = 3
+
+    def __init__(self, parts: CollectorRegistry) -> None:
+        self._seen = Gauge(f"{self._NAME}_seen", self._ABOUT, self._LABELS, registry=parts)
+        self._served: set[tuple[str, str]] = set()
+
+    def stamp(self, served: set[tuple[str, str]]) -> None:
+        for labels in self._served - served:
+            self._seen.labels(*labels).set(0)
+        for labels in served:
+            self._seen.labels(*labels).set_to_current_time()
+        self._served = served
+
+    def family(self, parts: Families) -> Metric:
+        workers = Tally(
+            tuple(sample.labels[name] for name in self._LABELS)
+            for sample in parts[f"{self._NAME}_seen"].samples
+            if sample.value > time.time() - self._DEAD_AFTER_SECONDS
+        )
+        family = GaugeMetricFamily(self._NAME, self._ABOUT, labels=self._LABELS)
+        for labels, count in workers.items():
+            family.add_metric(labels, count)
+        return family
+
+
+def _totals(parts: Families, name: str) -> Iterable[tuple[Mapping[str, str], float]]:
+    samples = parts[name].samples if name in parts else []
+    return [(sample.labels, sample.value) for sample in samples if sample.name.endswith("_total")]

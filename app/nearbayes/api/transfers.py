@@ -1,0 +1,93 @@
+"""Moving bodies in and out, within a budget of memory and time."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from time import monotonic
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Send
+
+from nearbayes.api.settings import Settings
+
+SMALL_BYTES = 128 * 1024
+"""Room for any one text: 10,000 characters, each of at most 12 bytes in JSON."""
+
+
+class Transfers:
+    """One process's bodies: those arriving, those waiting for a thread and those leaving."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._max_body_bytes = settings.max_body_bytes
+        self._budget = max(settings.max_pending_bytes, settings.max_body_bytes)
+        self._seconds = settings.body_timeout_seconds
+        self._held = 0
+        self._readers: dict[asyncio.Task[Any], float] = {}
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    async def read(self, receive: Receive, declared: int) -> bytes:
+        # A timer would cost every request a microsecond or two, so `time_out_stalled` looks here.
+        task: asyncio.Task[Any] = asyncio.current_task(self._loop)  # type: ignore[assignment]
+        self._readers[task] = monotonic()
+        chunks, held = [], 0
+        try:
+            while declared <= self._max_body_bytes:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    raise ClientDisconnect
+                chunk: bytes = message["body"]
+                if held + len(chunk) > self._max_body_bytes:
+                    break
+                chunks.append(chunk)
+                if not message.get("more_body"):
+                    return b"".join(chunks)
+                # Bytes count once they are here: headers alone mustn't use up the budget.
+                held += self._take(len(chunk), declared or held + len(chunk))
+            raise HTTPException(413, f"The body is larger than {self._max_body_bytes:,} bytes")
+        except asyncio.CancelledError:
+            if task in self._readers:
+                raise
+            task.uncancel()
+            raise HTTPException(408, f"The body took over {self._seconds} s to arrive") from None
+        finally:
+            self._held -= held
+            self._readers.pop(task, None)
+
+    def time_out_stalled(self) -> None:
+        self._loop = asyncio.get_running_loop()  # finding it takes a system call
+        too_early = monotonic() - self._seconds
+        for task in [task for task, started in self._readers.items() if started < too_early]:
+            del self._readers[task]
+            task.cancel()
+
+    @contextmanager
+    def holding(self, body: bytes) -> Iterator[None]:
+        """Counts a body that waits for a thread. The least charge keeps the queues short."""
+        held = self._take(max(len(body), SMALL_BYTES // 4), len(body))
+        try:
+            yield
+        finally:
+            self._held -= held
+
+    async def send_in_pieces(self, send: Send, body: bytes) -> None:
+        """Sent whole, a reply that its client never reads would stay in memory uncounted."""
+        self._held += len(body)
+        try:
+            with suppress(TimeoutError):  # the server then closes the connection
+                async with asyncio.timeout(self._seconds):
+                    for start in range(0, len(body), SMALL_BYTES):
+                        end = start + SMALL_BYTES
+                        piece = {"body": body[start:end], "more_body": end < len(body)}
+                        await send({"type": "http.response.body", **piece})
+        finally:
+            self._held -= len(body)
+
+    def _take(self, count: int, body_size: int) -> int:
+        # Small requests have a reserve, so that large ones can't shut them out.
+        reserve = max(self._budget // 4, SMALL_BYTES) if body_size <= SMALL_BYTES else 0
+        if self._held + count > self._budget + reserve:
+            raise HTTPException(503, "The service is busy: try again shortly")
+        self._held += count
+        return count
