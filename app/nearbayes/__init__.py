@@ -4,16 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from nearbayes.client import AsyncClient, Client
+    from nearbayes.client.calls import ServiceError
     from nearbayes.core.errors import InputError, ModelError, NearbayesError
     from nearbayes.core.loading import load
 
-__all__ = ["InputError", "ModelError", "NearbayesError", "load"]
+__all__ = [
+    "AsyncClient",
+    "Client",
+    "InputError",
+    "ModelError",
+    "NearbayesError",
+    "ServiceError",
+    "load",
+]
 
 # Imported on first use, so that `nearbayes --help` doesn't wait for NumPy and pydantic.
 _HOMES = {
+    "AsyncClient": "client",
+    "Client": "client",
     "InputError": "core.errors",
     "ModelError": "core.errors",
     "NearbayesError": "core.errors",
+    "ServiceError": "client.calls",
     "load": "core.loading",
 }
 

@@ -1,0 +1,148 @@
+"""What both clients do, written once: each call is a generator that does no I/O."""
+
+import random
+from collections.abc import Generator, Iterable, Mapping
+from typing import Any, Generic, TypeVar
+
+import httpx
+import orjson
+from typing_extensions import TypedDict
+
+from nearbayes.core.answers import CancerAnswer, SmsAnswer
+from nearbayes.core.errors import InputError, NearbayesError
+from nearbayes.core.folder import Card
+from nearbayes.core.inputs import SAMPLE, TEXT
+
+A = TypeVar("A", CancerAnswer, SmsAnswer)
+H = TypeVar("H", httpx.Client, httpx.AsyncClient)
+T = TypeVar("T")
+Sample = Mapping[str, Any]
+Outcome = httpx.Response | httpx.RequestError
+Call = Generator[tuple[float, httpx.Request], Outcome, T]
+"""Yields the seconds to wait and then the request to send; is sent what came of it."""
+
+_BATCH_ITEMS, _EXPLAINED_ITEMS = 1000, 100
+_BATCH_BYTES = 1_000_000  # within nginx's default limit too
+_BUSY = (429, 502, 503, 504)  # all but 503 come from a proxy
+_DROPPED = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
+_LONGEST_PAUSE = 60
+
+
+class ServiceError(NearbayesError):
+    """The service refused a request, or never answered: then `status` is None."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Options(TypedDict, total=False):
+    threshold: float | None
+    explain: bool
+
+
+class Calls(Generic[H]):
+    _http_class: type[H]
+
+    def __init__(
+        self,
+        url: str = "http://127.0.0.1:8000",
+        *,
+        api_key: str | None = None,
+        timeout: float | None = 30,
+        retries: int = 6,
+        **httpx_options: Any,
+    ) -> None:
+        self._http: H = self._http_class(base_url=url, timeout=timeout, **httpx_options)
+        self._retries = retries
+        if api_key := (api_key or "").strip():
+            if not (api_key.isascii() and api_key.isprintable()):  # httpx's error would quote it
+                raise InputError.at(("api_key",), "A key is printable ASCII", "api_key")
+            self._http.headers["Authorization"] = f"Bearer {api_key}"
+
+    def _models(self) -> Call[dict[str, Card]]:
+        cards = yield from self._exchange(self._http.build_request("GET", "/models"))
+        return {name: Card.model_validate(card) for name, card in cards.items()}
+
+    def _cancer(self, sample: Sample, options: Options) -> Call[CancerAnswer]:
+        return CancerAnswer(**(yield from self._post("cancer", SAMPLE.one(sample), options)))
+
+    def _sms(self, text: str, options: Options) -> Call[SmsAnswer]:
+        message = {"text": TEXT.one(text, ("text",))}
+        return SmsAnswer(**(yield from self._post("sms", message, options)))
+
+    def _cancer_many(self, samples: Iterable[Sample], options: Options) -> Call[list[CancerAnswer]]:
+        return self._many("cancer", CancerAnswer, SAMPLE.many(_listed(samples)), options)
+
+    def _sms_many(self, texts: Iterable[str], options: Options) -> Call[list[SmsAnswer]]:
+        messages = [{"text": text} for text in TEXT.many(_listed(texts))]
+        return self._many("sms", SmsAnswer, messages, options)
+
+    def _many(self, name: str, kind: type[A], items: list[Any], options: Options) -> Call[list[A]]:
+        answers: list[A] = []
+        size = _EXPLAINED_ITEMS if options.get("explain") else _BATCH_ITEMS
+        while batch := items[len(answers) : len(answers) + size]:
+            while len(orjson.dumps(batch)) > _BATCH_BYTES:
+                del batch[len(batch) // 2 :]
+            try:
+                reply = yield from self._post(f"{name}/batch", {"items": batch}, options)
+            except (InputError, ServiceError) as error:
+                if len(batch) == 1 or not _is_too_large(error):
+                    raise
+                size = len(batch) // 2  # the service's limits are lower than the defaults
+            else:
+                predictions = reply.pop("predictions")
+                answers += [kind(**prediction, **reply) for prediction in predictions]
+        return answers
+
+    def _post(self, route: str, body: Any, options: Options) -> Call[Any]:
+        if unknown := options.keys() - Options.__optional_keys__:
+            raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
+        request = self._http.build_request(
+            "POST",
+            f"/predict/{route}",
+            params={name: str(value) for name, value in options.items() if value is not None},
+            headers={"Content-Type": "application/json"},
+            content=orjson.dumps(body),
+        )
+        return self._exchange(request)
+
+    def _exchange(self, request: httpx.Request) -> Call[Any]:
+        outcome = yield 0, request
+        for attempt in range(self._retries):  # a prediction changes nothing, so repeats are safe
+            pause = min(0.25 * 2**attempt, 4) * random.uniform(0.75, 1.25)
+            if isinstance(outcome, httpx.Response) and outcome.status_code in _BUSY:
+                if (asked := outcome.headers.get("Retry-After", "")).isdecimal():
+                    pause += min(int(asked), _LONGEST_PAUSE)
+            elif not isinstance(outcome, _DROPPED):
+                break
+            outcome = yield pause, request
+        return _content(outcome)
+
+
+def _listed(inputs: Iterable[T]) -> list[T]:
+    if isinstance(inputs, str | bytes | Mapping):
+        raise InputError.at(("inputs",), "Pass a list, even for one input", "list_type")
+    return list(inputs)
+
+
+def _is_too_large(error: InputError | ServiceError) -> bool:
+    if isinstance(error, InputError):
+        return error.problems[0]["type"] == "too_long"
+    return error.status == 413
+
+
+def _content(outcome: Outcome) -> Any:
+    url = outcome.request.url.copy_with(userinfo=b"")
+    if isinstance(outcome, httpx.RequestError):
+        raise ServiceError(f"No answer from {url}: {outcome!r}") from outcome
+    try:
+        content = orjson.loads(outcome.content)
+        if outcome.is_success:
+            return content
+        detail = content["detail"]
+    except (ValueError, LookupError, TypeError):
+        detail = f"{outcome.reason_phrase}, and not from nearbayes"
+    if isinstance(detail, list):
+        raise InputError(detail)
+    raise ServiceError(f"{url} answered {outcome.status_code}: {detail}", outcome.status_code)
