@@ -1,12 +1,12 @@
 """The SMS predictor: TF-IDF and multinomial naive Bayes over kinds of message."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Collection
-from itertools import repeat
+from collections.abc import Collection
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nearbayes.core import text_features
 from nearbayes.core.answers import SmsPrediction
@@ -14,17 +14,19 @@ from nearbayes.core.errors import ModelError
 from nearbayes.core.folder import Arrays, Card
 from nearbayes.core.inputs import TEXT
 from nearbayes.core.neighbours import Floats
+from nearbayes.core.pieces import FeatureFunction, telling_pieces
 from nearbayes.core.predictor import Predictions, Predictor, Record
 
 TEXTBOOK_FEATURES = "textbook-1"
-_PIECE = re.compile(r"\S+")
-_PIECES_EACH_WAY = 5
-_TEXTS_AT_ONCE = 256
-_FAMILIAR_SHARE = 0.1
-_WARNINGS = ((), ("unfamiliar_text",))
+_TEXTS_AT_ONCE = 128
+_UNKNOWN, _START = 0, 1  # rows of the table before the terms'
+_KINDS, _IDF_SQUARED, _FAMILIARITY = slice(0, -2), -2, -1  # its columns
+# A known word counts 1. An unknown word spoils two pairs too, so this is about 1 word in 3.
+_UNKNOWN_FAMILIARITY = -0.25
+_WARNINGS: tuple[tuple[str, ...], ...] = ((), ("unfamiliar_text",))
 
 
-def _feature_function(name: str) -> Callable[[str], Collection[str]]:
+def feature_function(name: str) -> FeatureFunction:
     if name != TEXTBOOK_FEATURES:
         return text_features.text_features
     try:
@@ -48,19 +50,27 @@ class SmsPredictor(Predictor[SmsPrediction]):
 
     def __init__(self, card: Card, arrays: Arrays) -> None:
         super().__init__(card, arrays)
-        self._features = _feature_function(card.features)
+        self._features = feature_function(card.features)
         self._counts_repeats = card.features == TEXTBOOK_FEATURES
         terms = arrays["terms"].tobytes().decode().split("\n")
-        self._row_of = {term: row for row, term in enumerate(terms, start=1)}
-        # Row 0 is for unknown terms. Columns: each kind's weight, then IDF squared.
-        idf = arrays["idf"][:, None]
-        table = np.pad(np.hstack([arrays["log_likelihoods"] * idf, idf**2]), ((1, 0), (0, 0)))
-        # Rounded to a binary grid, so that sums are exact in whichever order a set yields terms.
-        self._table = np.round(table * 2**30) / 2**30
+        self._row_of = {term: row for row, term in enumerate(terms, start=2)}
+
+        idf, log_likelihoods = arrays["idf"], arrays["log_likelihoods"]
+        table = np.zeros((len(terms) + 2, log_likelihoods.shape[1] + 2))
+        table[2:, _KINDS] = log_likelihoods * idf[:, None]
+        table[2:, _IDF_SQUARED] = idf**2
+        table[2:, _FAMILIARITY] = list(map(str.isalpha, terms))
+        table[_UNKNOWN, _FAMILIARITY] = _UNKNOWN_FAMILIARITY
+        # On a binary grid, sums are exact in whichever order a set yields its terms.
+        self._table = np.round(table * 2**32) / 2**32
+
         self._log_priors = arrays["log_priors"]
-        self._ham_kinds = int(arrays["ham_kinds"])  # these come first
+        self._spam = arrays["spam"]  # by kind; the ham kinds come first
+        self._sides = np.array([0, self._spam.argmax()])
         self._categories = [name or None for name in arrays["categories"].tolist()]
-        self._slope, self._intercept = arrays["sigmoid"].tolist()
+        # By label, what keeps a kind from naming the category: the other label, or having none.
+        sides = self._spam == np.array([[False], [True]])
+        self._handicaps = np.where(sides, -1e9 * (arrays["categories"] == ""), -np.inf)
 
     def validate(self, inputs: Any) -> list[str]:
         return TEXT.many(list(inputs))
@@ -69,32 +79,48 @@ class SmsPredictor(Predictor[SmsPrediction]):
         categories: list[str | None] = []
         predictions = Predictions(self, threshold, [], [], {"category": categories})
         for start in range(0, len(batch), _TEXTS_AT_ONCE):
-            joint, unfamiliar = self._log_joint(batch[start : start + _TEXTS_AT_ONCE])
-            ham, spam = np.logaddexp.reduceat(joint, (0, self._ham_kinds), axis=1).T
-            chance = 1 / (1 + np.exp((ham - spam) * self._slope - self._intercept))
-            best_ham = joint[:, : self._ham_kinds].argmax(axis=1)
-            best_spam = joint[:, self._ham_kinds :].argmax(axis=1) + self._ham_kinds
-            kinds = np.where(chance >= threshold, best_spam, best_ham)
+            sums = self._sums(batch[start : start + _TEXTS_AT_ONCE])
+            joint = sums[:, _KINDS] / _lengths(sums) + self._log_priors
+            ham, spam = np.logaddexp.reduceat(joint, self._sides, axis=1).T
+            chance = np.exp(spam - np.logaddexp(ham, spam))
+            kinds = (joint + self._handicaps.take(chance >= threshold, axis=0)).argmax(axis=1)
             predictions.probability += chance.tolist()
-            predictions.warnings += [_WARNINGS[flag] for flag in unfamiliar]
+            predictions.warnings += [_WARNINGS[f <= 0] for f in sums[:, _FAMILIARITY].tolist()]
             categories += [self._categories[kind] for kind in kinds.tolist()]
         return predictions
 
-    def _log_joint(self, texts: list[str]) -> tuple[Floats, list[bool]]:
+    def _rows(self, features: Collection[str]) -> "map[int]":
+        return map(self._row_of.get, features, repeat(_UNKNOWN))
+
+    def _sums(self, texts: list[str]) -> Floats:
+        """For each text, the sum of its features' rows of the table."""
         rows: list[int] = []
         starts = []
-        for text in texts:
+        for features in map(self._features, texts):
             starts.append(len(rows))
-            rows.append(0)
-            rows += map(self._row_of.get, self._features(text), repeat(0))
-        weights = self._table.take(rows, axis=0)
+            rows.append(_START)  # reduceat can't sum nothing
+            rows += self._rows(features)
+        weights = self._table.take(np.fromiter(rows, np.intp, len(rows)), axis=0)
         if self._counts_repeats:
-            for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
+            for start, end in pairwise([*starts, len(rows)]):
                 counts = Counter(rows[start:end])
-                weights[start:end, -1] *= [counts[row] for row in rows[start:end]]
-        sums = np.add.reduceat(weights, starts)
-        lengths = np.sqrt(sums[:, -1:]) + 1e-300
-        return sums[:, :-1] / lengths + self._log_priors, (sums[:, -1] == 0).tolist()
+                weights[start:end, _IDF_SQUARED] *= [counts[row] for row in rows[start:end]]
+        return np.add.reduceat(weights, starts)
 
     def _explain(self, item: str) -> Record:
-        return {"pieces": []}
+        """A feature's push is its TF-IDF value times the slope of the log odds along it."""
+        sums = self._sums([item])
+        length = _lengths(sums).item()
+        joint = sums[0, _KINDS] / length + self._log_priors
+        ham, spam = np.logaddexp.reduceat(joint, self._sides)
+        shares = np.exp(joint - np.where(self._spam, spam, ham)) * np.where(self._spam, 1, -1)
+        counts = Counter(self._features(item))
+        slopes = self._table[list(self._rows(counts)), _KINDS] @ shares
+        pushes = slopes * list(counts.values()) / length
+        by_feature = dict(zip(counts, pushes.tolist(), strict=True))
+        return {"pieces": telling_pieces(item, by_feature, self._features)}
+
+
+def _lengths(sums: Floats) -> NDArray[Any]:
+    """The L2 norms of the TF-IDF vectors, as a column. Never 0: a known term's IDF is 1 or more."""
+    return np.sqrt(np.maximum(sums[:, _IDF_SQUARED, None], 1))

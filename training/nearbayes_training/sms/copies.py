@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from nearbayes_training.sms.messages import Messages
+
+FOLDS = 5
 _WORD = re.compile(r"[^\W\d_]+")
 _RUN = 8  # words; shorter runs would join unrelated texts through their stock phrases
 
@@ -27,3 +30,17 @@ def copy_groups(texts: Iterable[str]) -> NDArray[Any]:
     graph = coo_array((np.ones(len(rows)), (rows, firsts)), shape=(rows[-1] + 1,) * 2)
     groups: NDArray[Any] = connected_components(graph, directed=False)[1]
     return groups
+
+
+def without_copies(messages: Messages, of: Messages) -> Messages:
+    groups = copy_groups([*of.texts, *messages.texts])
+    return messages[~np.isin(groups[len(of) :], groups[: len(of)])]
+
+
+def folds_of(messages: Messages) -> NDArray[Any]:
+    """A fold for each message. Groups are dealt out label by label, so each fold has its share."""
+    _, first, group = np.unique(copy_groups(messages.texts), return_index=True, return_inverse=True)
+    shuffle = np.random.default_rng(0).random(len(first))
+    order = np.lexsort([shuffle, messages.labels[first].astype(str)])
+    folds: NDArray[Any] = order.argsort()[group] % FOLDS
+    return folds

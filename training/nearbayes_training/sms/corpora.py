@@ -1,14 +1,20 @@
 """The default SMS corpora, each with its credit."""
 
 import csv
+import html
 import io
+import re
 import zipfile
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
+
 from nearbayes_training.downloads import Download
-from nearbayes_training.sms.messages import Messages
+from nearbayes_training.sms.copies import copy_groups, without_copies
+from nearbayes_training.sms.messages import OWN, Messages
 
 WRITTEN = Path(__file__).parent.parent / "written"
 COLLECTION = Download(
@@ -29,18 +35,28 @@ NUS = Download(
     "bf0a365170d324e61e4025edf363d400f1edd1a6/smsCorpus_en_xml_2015.03.09_all.zip",
     "bf73d77fce35c703dab21826cd2c1698205358c2c25b2d43da1f08671b825bdc",
 )
-# By origin: name, credit, licence.
 CREDITS = {
-    "collection": (
-        "SMS Spam Collection, 2011",
-        "Almeida and Gómez Hidalgo; UCI Machine Learning Repository, data set 228",
-        "CC BY 4.0",
-    ),
-    "smishx": ("SmishX", "Wang and others, SOUPS 2025", "MIT"),
-    "nus": ("NUS SMS Corpus, first half", "Chen and Kan, 2013", "Free to use with citation"),
-    "written": ("Invented texts", "Model-written and model-labelled, for nearbayes", "MIT"),
-    "own": ("Your own messages", "", "private"),
+    "collection": {
+        "name": "SMS Spam Collection, 2011",
+        "credit": "Almeida and Gómez Hidalgo; UCI Machine Learning Repository, data set 228",
+        "licence": "CC BY 4.0",
+    },
+    "smishx": {"name": "SmishX", "credit": "Wang and others, SOUPS 2025", "licence": "MIT"},
+    "nus": {
+        "name": "NUS SMS Corpus",
+        "credit": "Chen and Kan, 2013",
+        "licence": "Free to use with citation",
+    },
+    "written": {
+        "name": "Invented texts",
+        "credit": "Model-written and model-labelled, for nearbayes",
+        "licence": "MIT",
+    },
+    OWN: {"name": "Your own messages", "credit": "", "licence": "private"},
 }
+# The corpora's anonymisation left these in ham alone. Learnt, they would be a free pass for spam.
+_STAND_INS = {"#": "10", "DECIMAL": "1.5", "TIME": "1:30", "DATE": "", "EMAIL": "", "URL": ""}
+_PLACEHOLDER = re.compile(f"<({'|'.join(_STAND_INS)})>")
 
 
 @cache
@@ -59,8 +75,8 @@ def smishx() -> Messages:
 
 
 @cache
-def nus_chat() -> Messages:
-    """The first half only: the second is kept as a test set."""
+def _nus_first_half() -> Messages:
+    """The second half is kept as a test set."""
     archive = zipfile.ZipFile(io.BytesIO(NUS.read()))
     texts = []
     for _, element in ElementTree.iterparse(archive.open(archive.namelist()[0])):
@@ -81,3 +97,40 @@ def written() -> Messages:
     ]
     texts, labels = zip(*rows, strict=True)
     return Messages.of(texts, labels, "written")
+
+
+def tidied(messages: Messages) -> Messages:
+    """Without the HTML entities and placeholders that real texts don't have."""
+    texts = [
+        _PLACEHOLDER.sub(lambda found: _STAND_INS[found[1]], html.unescape(text))
+        for text in messages.texts
+    ]
+    return replace(messages, texts=np.array(texts, object))
+
+
+@cache
+def smishx_news() -> Messages:
+    """The SmishX rows that are not from the Collection."""
+    return tidied(without_copies(smishx(), of=collection()))
+
+
+@cache
+def nus_chat(spare: bool = False) -> Messages:
+    """A quarter of the distinct texts, as more would drown the rest; or the `spare` ones."""
+    chat = tidied(without_copies(_nus_first_half(), of=collection()))
+    distinct = chat[np.unique(copy_groups(chat.texts), return_index=True)[1]]
+    return distinct[(np.arange(len(distinct)) % 4 > 0) == spare]
+
+
+@cache
+def default_corpus() -> Messages:
+    old = tidied(collection())
+    # Its ham is chat. Its spam stays a kind of its own: neither today's adverts nor today's scams.
+    old = replace(old, labels=np.where(old.spam, old.labels, "personal"))
+    return old + smishx_news() + nus_chat() + written()
+
+
+def textbook_split() -> tuple[Messages, Messages]:
+    """The Collection's first 70% and its last 30%."""
+    split = round(0.7 * len(collection()))
+    return collection()[:split], collection()[split:]

@@ -4,38 +4,50 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logsumexp
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import MultinomialNB
 
 from nearbayes.core.neighbours import Floats
 from nearbayes_training.sms.messages import SPAM_LABELS
 
+_GREATEST_WEIGHT = 10
+
+
+def is_spam(kinds: Any) -> NDArray[np.bool_]:
+    """A kind is a label, then optionally a slash and a finer name."""
+    return np.isin([kind.partition("/")[0] for kind in kinds], SPAM_LABELS)
+
+
+def spam_probability(log_joint: Floats, kinds: Any) -> Floats:
+    chance: Floats = softmax(log_joint, axis=1)[:, is_spam(kinds)].sum(axis=1).clip(0, 1)
+    return chance
+
 
 class KindsNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """MultinomialNB over kinds of message, added up into ham and spam, then calibrated."""
+    """MultinomialNB over kinds of message, whose probabilities add up into ham and spam.
+
+    Calibration sets `sharpness`, which multiplies the log likelihoods, and `log_priors`.
+    """
 
     classes_ = np.array(["ham", "spam"])
 
-    def __init__(self, alpha: float = 1.0, sigmoid: tuple[float, float] = (1.0, 0.0)) -> None:
-        self.alpha, self.sigmoid = alpha, sigmoid
+    def __init__(self, alpha: float, sharpness: float = 1.0, log_priors: Any = 0.0) -> None:
+        self.alpha, self.sharpness, self.log_priors = alpha, sharpness, log_priors
 
-    def fit(self, X: Any, y: NDArray[Any], sample_weight: Floats | None = None) -> Self:
-        """Each of `y` is a kind: a label, then optionally a slash and a finer name."""
-        self.bayes_ = MultinomialNB(alpha=self.alpha).fit(X, y, sample_weight)
-        self.labels_ = np.array([kind.partition("/")[0] for kind in self.bayes_.classes_])
-        self.spam_ = np.isin(self.labels_, SPAM_LABELS)
+    def fit(self, X: Any, y: NDArray[Any]) -> Self:
+        # Kinds get equal weight, or smoothing would blur the small ones and not the large.
+        self.kinds_, kind, sizes = np.unique(y, return_inverse=True, return_counts=True)
+        weights = np.minimum(sizes.mean() / sizes, _GREATEST_WEIGHT)[kind]
+        self.bayes_ = MultinomialNB(alpha=self.alpha).fit(X, kind, weights)
         return self
 
-    def decision_function(self, X: Any) -> Floats:
-        """The log odds of spam, before calibration."""
-        joint = self.bayes_.predict_joint_log_proba(X)
-        odds: Floats = logsumexp(joint[:, self.spam_], 1) - logsumexp(joint[:, ~self.spam_], 1)
-        return odds
+    def log_likelihoods(self, X: Any) -> Floats:
+        return np.asarray(X @ self.bayes_.feature_log_prob_.T)
 
     def predict_proba(self, X: Any) -> Floats:
-        slope, intercept = self.sigmoid
-        spam = expit(self.decision_function(X) * slope + intercept)
+        log_joint = self.log_likelihoods(X) * self.sharpness + self.log_priors
+        spam = spam_probability(log_joint, self.kinds_)
         return np.column_stack([1 - spam, spam])
 
     def predict(self, X: Any) -> NDArray[Any]:

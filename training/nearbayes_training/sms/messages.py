@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SPAM_LABELS = ("spam", "promotion", "scam")
+OWN = "own"  # the origin of a user's messages
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Messages:
     """The corpus that each text is from."""
 
     @classmethod
-    def of(cls, texts: Iterable[str], labels: Iterable[str], origin: str = "own") -> "Messages":
+    def of(cls, texts: Iterable[str], labels: Iterable[str], origin: str = OWN) -> "Messages":
         column = np.array(list(texts), object)
         return cls(column, np.array(list(labels), object), np.full(len(column), origin, object))
 

@@ -1,53 +1,146 @@
 """The two SMS recipes, from messages to a model with its card."""
 
+import sys
+from collections import Counter
+from typing import Any
+
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from nearbayes.core import text_features
+from nearbayes.core.errors import NearbayesError
+from nearbayes.core.folder import Arrays, Source
 from nearbayes.core.quality import quality
+from nearbayes.core.sms import TEXTBOOK_FEATURES
 from nearbayes_training.export import TrainedModel
-from nearbayes_training.sms import corpora
-from nearbayes_training.sms.estimators import KindsNaiveBayes
-from nearbayes_training.sms.messages import Messages
+from nearbayes_training.sms import corpora, tuned
+from nearbayes_training.sms.checks import run_checks
+from nearbayes_training.sms.copies import FOLDS, copy_groups, folds_of, without_copies
+from nearbayes_training.sms.estimators import is_spam
+from nearbayes_training.sms.messages import OWN, Messages
+
+MIN_MESSAGES = 10
+_OUT_OF_FOLD = f"{FOLDS}-fold cross-validation, near-copies in one fold"
+_LIMITS = {
+    "tuned": [
+        "It reads only the text. A scam that copies a real notice word for word, or opens with "
+        "small talk, looks like ham.",
+        "Genuine texts that sell something, or that carry an unfamiliar short link, are the "
+        "likeliest to be flagged.",
+        "It knows the languages of its training texts: mostly English in the default corpora. "
+        "Others get the warning unfamiliar_text and are judged mainly by their links.",
+        "Probabilities assume the training rows' mix of messages, and scams change: evaluate it "
+        "on your own messages, and retrain.",
+    ],
+    "textbook": ["A baseline: uncalibrated, blind to links and digits, and easily disguised from."],
+}
 
 
 def train_sms(recipe: str, own: Messages | None = None, alone: bool = False) -> TrainedModel:
-    """Train on the default corpora and a user's `own` messages, or on those `alone`."""
-    m = own if alone else corpora.collection() + corpora.smishx() + corpora.written()
-    if own is not None and not alone:
-        m += own
-
-    def fit(m):
-        v = TfidfVectorizer(analyzer=text_features.text_features, min_df=2)
-        return make_pipeline(v, KindsNaiveBayes(0.05)).fit(m.texts, m.labels)
-
-    test = np.arange(len(m)) % 5 == 0
-    held = quality(m.spam[test], fit(m[~test]).predict_proba(m.texts[test])[:, 1], 0.5)
-    p = fit(m)
-    nb = p[-1]
-    order = np.argsort(nb.spam_, kind="stable")
-    arrays = {
-        "terms": np.frombuffer("\n".join(p[0].get_feature_names_out()).encode(), np.uint8),
-        "idf": p[0].idf_,
-        "log_likelihoods": nb.bayes_.feature_log_prob_[order].T,
-        "log_priors": nb.bayes_.class_log_prior_[order],
-        "ham_kinds": np.array((~nb.spam_).sum()),
-        "categories": np.array(
-            [{"ham": "personal", "spam": "scam"}.get(x, x) for x in nb.labels_[order]]
-        ),
-        "sigmoid": np.array(nb.sigmoid),
+    """Train on the recipe's corpora and a user's `own` messages, or on those `alone`."""
+    if own is not None:
+        _check_enough(own, alone)
+    if own is not None and alone:
+        messages = own
+    else:
+        messages = corpora.default_corpus() if recipe == "tuned" else corpora.textbook_split()[0]
+        if own is not None:
+            messages = without_copies(messages, of=own) + own  # the user's label wins
+    print(f"Fitting {len(messages):,} messages", file=sys.stderr)
+    pipeline, arrays, card = (_tuned if recipe == "tuned" else _textbook)(messages)
+    sources = [
+        Source(rows=rows, **corpora.CREDITS[origin])
+        for origin, rows in Counter(messages.origins).items()
+    ]
+    card |= {
+        "name": "sms",
+        "recipe": recipe,
+        "data": sources,
+        "training_rows_public": own is None,
+        "intended_use": "Sorting or flagging text messages. Keep what it flags retrievable.",
+        "limits": _LIMITS[recipe],
     }
-    card = dict(
-        name="sms",
-        recipe=recipe,
-        features=text_features.NAME,
-        threshold=0.5,
-        parameters={},
-        data=[],
-        training_rows_public=own is None,
-        quality={"held_out": {"method": "every fifth text", **held}},
-        intended_use="",
-        limits=[],
-    )
-    return TrainedModel(p, arrays, card, m.texts[:2000].tolist())
+    probes = ["", *messages.texts[:: 1 + len(messages) // 2000]]
+    return TrainedModel(pipeline, arrays, card, probes)
+
+
+def _check_enough(own: Messages, alone: bool) -> None:
+    groups = copy_groups(own.texts)
+    parts = {"ham": groups[~own.spam], "spam": groups[own.spam]} if alone else {"": groups}
+    for label, part in parts.items():
+        if (distinct := len(set(part))) < MIN_MESSAGES:
+            raise NearbayesError(
+                f"Training needs at least {MIN_MESSAGES} different {label or 'labelled'} "
+                f"messages, and there are {distinct}"
+            )
+
+
+def _held_out(messages: Messages, chance: Any, threshold: float) -> dict[str, Any]:
+    """Quality on the user's rows if there are any, or else on all."""
+    own = messages.origins == OWN
+    rows = own if own.any() else ~own
+    return {"method": _OUT_OF_FOLD, **quality(messages.spam[rows], chance[rows], threshold)}
+
+
+def _tuned(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
+    fitted = tuned.fit_tuned(messages)
+    model = fitted.pipeline[-1]
+    measured = {"held_out": _held_out(messages, fitted.out_of_fold, fitted.threshold)}
+    if OWN not in messages.origins:
+        measured |= run_checks()
+    card = {
+        "features": text_features.NAME,
+        "threshold": fitted.threshold,
+        "parameters": {
+            "alpha": model.alpha,
+            "min_df": tuned.MIN_TEXTS_PER_TERM,
+            "terms": model.bayes_.n_features_in_,
+            "sharpness": model.sharpness,
+            "log_priors": dict(zip(model.kinds_, model.log_priors.tolist(), strict=True)),
+        },
+        "quality": measured,
+    }
+    likelihoods = model.bayes_.feature_log_prob_ * model.sharpness
+    arrays = _arrays(fitted.pipeline, model.kinds_, likelihoods, model.log_priors)
+    return fitted.pipeline, arrays, card
+
+
+def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
+    from nearbayes_training.sms.textbook import textbook_pipeline  # NLTK is slow to import
+
+    labels = np.where(messages.spam, "spam", "ham")
+    pipeline = textbook_pipeline().fit(messages.texts, labels)
+    if OWN in messages.origins:
+        folds = PredefinedSplit(folds_of(messages))
+        chance = cross_val_predict(
+            pipeline, messages.texts, labels, cv=folds, method="predict_proba"
+        )
+        held_out = _held_out(messages, chance[:, 1], 0.5)
+    else:
+        test = corpora.textbook_split()[1]
+        measured = quality(test.spam, pipeline.predict_proba(test.texts)[:, 1], 0.5)
+        held_out = {"method": "the Collection's last 30%", **measured}
+    bayes = pipeline[-1]
+    card = {
+        "features": TEXTBOOK_FEATURES,
+        "threshold": 0.5,
+        "parameters": {"alpha": bayes.alpha, "terms": bayes.n_features_in_},
+        "quality": {"held_out": held_out},
+    }
+    arrays = _arrays(pipeline, bayes.classes_, bayes.feature_log_prob_, bayes.class_log_prior_)
+    return pipeline, arrays, card
+
+
+def _arrays(pipeline: Any, kinds: Any, log_likelihoods: Any, log_priors: Any) -> Arrays:
+    order = np.argsort(is_spam(kinds), kind="stable")
+    labels = np.array([kind.partition("/")[0] for kind in kinds[order]])
+    terms = "\n".join(pipeline[0].get_feature_names_out())
+    # Rounded, so that another processor's last bits don't change the model's version.
+    return {
+        "terms": np.frombuffer(terms.encode(), np.uint8),
+        "idf": pipeline[1].idf_.round(8),
+        "log_likelihoods": log_likelihoods[order].T.round(7),
+        "log_priors": log_priors[order].round(8),
+        "spam": is_spam(labels),
+        "categories": np.where(np.isin(labels, ("ham", "spam")), "", labels),
+    }

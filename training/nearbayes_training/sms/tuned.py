@@ -1,0 +1,105 @@
+"""Fitting the tuned SMS model: naive Bayes, then calibration and a threshold out of fold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.pipeline import make_pipeline
+
+from nearbayes.core.neighbours import Floats
+from nearbayes.core.text_features import text_features
+from nearbayes_training.sms.copies import FOLDS, folds_of
+from nearbayes_training.sms.estimators import KindsNaiveBayes, spam_probability
+from nearbayes_training.sms.messages import OWN, Messages
+
+ALPHA = 0.35
+MIN_TEXTS_PER_TERM = 2
+_MOST_TERMS = 300_000  # bounds the server's memory, whatever the corpus
+# A real inbox has more service texts than the corpora, and blocking one costs more. A user's own
+# rows are the best guide to theirs. Both count this many times in calibration and the threshold.
+EMPHASIS = 3
+_THRESHOLDS = np.arange(6, 19) / 20
+
+
+@dataclass(frozen=True)
+class Fitted:
+    pipeline: Any
+    threshold: float
+    out_of_fold: Floats
+    """For each message, its probability from a model and a calibration that never saw it."""
+
+    def flags(self, texts: Any) -> NDArray[np.bool_]:
+        return np.asarray(self.pipeline.predict_proba(texts)[:, 1] >= self.threshold)
+
+
+def fit_tuned(messages: Messages, alpha: float = ALPHA) -> Fitted:
+    own = messages.origins == OWN
+    # Kinds of their own keep a few hundred corrections from drowning in the corpora.
+    labels = np.where(own, messages.labels + f"/{OWN}", messages.labels)
+    kinds, kind = np.unique(labels, return_inverse=True)
+    weights = np.where(own | (messages.labels == "service"), EMPHASIS, 1)
+    vectoriser = CountVectorizer(
+        analyzer=text_features, min_df=MIN_TEXTS_PER_TERM, max_features=_MOST_TERMS
+    )
+    counts = vectoriser.fit_transform(messages.texts)
+    counts.sort_indices()  # features come as a set: the last bits mustn't depend on its order
+
+    folds = folds_of(messages)
+    likelihoods = np.empty((len(messages), len(kinds)))
+    for fold in range(FOLDS):
+        likelihoods[folds == fold] = _held_out(counts, kind, folds == fold, alpha)
+    out_of_fold = np.empty(len(messages))
+    for fold in range(FOLDS):
+        rest = folds != fold
+        sharpness, log_priors = _calibrate(likelihoods[rest], kind[rest], weights[rest])
+        out_of_fold[~rest] = spam_probability(likelihoods[~rest] * sharpness + log_priors, kinds)
+
+    classifier = KindsNaiveBayes(alpha, *_calibrate(likelihoods, kind, weights))
+    tfidf = TfidfTransformer().fit(counts)
+    classifier.fit(tfidf.transform(counts), labels)
+    threshold = _threshold(out_of_fold, messages.spam, weights)
+    return Fitted(make_pipeline(vectoriser, tfidf, classifier), threshold, out_of_fold)
+
+
+def _held_out(counts: Any, kind: NDArray[Any], test: NDArray[np.bool_], alpha: float) -> Floats:
+    """The test rows' log likelihoods by kind, with even the vocabulary from the other rows."""
+    terms = counts[~test].getnnz(axis=0) >= MIN_TEXTS_PER_TERM
+    train = counts[~test][:, terms]
+    tfidf = TfidfTransformer().fit(train)
+    bayes = KindsNaiveBayes(alpha).fit(tfidf.transform(train), kind[~test])
+    found = bayes.log_likelihoods(tfidf.transform(counts[test][:, terms]))
+    found -= found.max(axis=1, keepdims=True)
+    # A kind with all its rows in this fold was never learnt: rank it with the least likely.
+    likelihoods = np.repeat(found.min(axis=1, keepdims=True), kind.max() + 1, axis=1)
+    likelihoods[:, bayes.kinds_] = found
+    return likelihoods
+
+
+def _calibrate(likelihoods: Floats, kind: NDArray[Any], weights: Any) -> tuple[float, Floats]:
+    """The sharpness and log priors that make the true kinds likeliest."""
+    truth = kind[:, None] == np.arange(likelihoods.shape[1])
+    start = np.r_[1.0, np.log(weights @ truth + 1)]
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(likelihoods * parameters[0] + parameters[1:], axis=1)
+        excess = (np.exp(logs) - truth) * weights[:, None]
+        slopes = np.r_[(excess * likelihoods).sum(), excess.sum(axis=0)]
+        drift = parameters - start  # a weak pull, or separable rows would have no optimum
+        return float(drift @ drift / 2 - weights @ logs[truth]), slopes + drift
+
+    bounds = [(0.05, None)] + [(None, None)] * truth.shape[1]
+    best = minimize(loss, start, jac=True, bounds=bounds, tol=1e-12).x.round(2)
+    return float(best[0]), best[1:]
+
+
+def _threshold(chance: Floats, spam: NDArray[np.bool_], weights: Any) -> float:
+    """Fewest weighted errors; among thresholds within noise of that, the nearest to one half."""
+    errors = (chance >= _THRESHOLDS[:, None]) != spam
+    costs = errors @ weights
+    noise = np.sqrt((errors != errors[costs.argmin()]) @ weights**2)
+    candidates = _THRESHOLDS[costs <= costs.min() + noise]
+    return float(candidates[np.abs(candidates - 0.5).argmin()])
