@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from nearbayes.cli.evaluate import evaluate
+from nearbayes.cli.predict import predict
 from nearbayes.cli.serve import serve
 from nearbayes.cli.train import train
 from nearbayes.core.errors import NearbayesError
@@ -27,7 +29,7 @@ class _Commands(click.Group):
             raise click.ClickException(message) from None
 
 
-@click.group(cls=_Commands, commands=[serve, train])
+@click.group(cls=_Commands, commands=[serve, predict, evaluate, train])
 @click.version_option(package_name="nearbayes")
 def main() -> None:
     """Breast cytology and SMS spam predictions."""

@@ -1,10 +1,18 @@
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from nearbayes.cli import options
+from nearbayes.cli.measures import MEASURES, aligned
+
+if TYPE_CHECKING:
+    from nearbayes.files.labelled import Labelled
+    from nearbayes_training.export import TrainedModel
+
 
 @click.command()
-@click.argument("name", type=click.Choice(["cancer", "sms"]))
+@options.model_name
 @click.option(
     "--out",
     required=True,
@@ -15,28 +23,78 @@ import click
     "--recipe", type=click.Choice(["tuned", "textbook"]), default="tuned", show_default=True
 )
 @click.option(
+    "--data",
+    type=options.TABLE,
+    multiple=True,
+    help="Your labelled rows. They join the SMS corpora, or replace the Wisconsin rows.",
+)
+@click.option("--alone", is_flag=True, help="For sms: train on --data alone, with no download.")
+@click.option("--skip-bad-rows", is_flag=True, help="Train without them, instead of stopping.")
+@click.option(
     "--repeats",
     type=click.IntRange(1),
     default=1,
     show_default=True,
     help="For cancer: how often to repeat the nested cross-validation.",
 )
-def train(name: str, out: Path, recipe: str, repeats: int) -> None:
+@options.table_options
+@options.label_option
+def train(
+    name: str,
+    out: Path,
+    recipe: str,
+    data: tuple[Path, ...],
+    alone: bool,
+    skip_bad_rows: bool,
+    repeats: int,
+    **given: Any,
+) -> None:
     """Train a model, evaluate it and write its folder."""
+    if not data and (alone or skip_bad_rows or any(given.values())):
+        raise click.UsageError("Those options need --data FILE")
+    reading = options.reading_of(name, labelled=True, grouped=name == "cancer", **given)
+
+    from nearbayes.core.loading import load
+    from nearbayes.core.quality import quality
     from nearbayes_training.export import check_destination, export
 
     check_destination(out / name)
-    if name == "cancer":
-        from nearbayes_training.cancer.recipes import train_cancer
-
-        trained = train_cancer(recipe, repeats=repeats)
-    else:
-        from nearbayes_training.sms.recipes import train_sms
-
-        trained = train_sms(recipe)
+    own = options.read_labelled(data, reading) if data else None
+    if own and own.bad_rows and not skip_bad_rows:
+        raise click.ClickException(
+            f"Nothing was trained, because of {options.counted(len(own.bad_rows), 'bad row')}. "
+            "Mend the data, or pass --skip-bad-rows"
+        )
+    trained = _cancer(recipe, own, repeats) if name == "cancer" else _sms(recipe, own, alone)
+    held_out = trained.card["quality"]["held_out"]
+    columns = {"new": held_out}
+    if own:
+        bundled = load(name)
+        chances = bundled.score(own.batch).probability
+        columns["bundled"] = quality(own.positive, chances, bundled.threshold)
     card = export(trained, out / name)
-    held_out = card.quality["held_out"]
     click.echo(f"Wrote {out / name}, version {card.version}, threshold {card.threshold}")
     click.echo(f"Held out ({held_out['method']}):")
-    for measure in ("accuracy", "recall", "specificity", "auc", "log_loss"):
-        click.echo(f"  {measure:<12} {held_out[measure]:.3f}")
+    rows = [[each, *(column[each] for column in columns.values())] for each in ("rows", *MEASURES)]
+    click.echo(aligned([["", *columns], *rows]))
+
+
+def _cancer(recipe: str, own: "Labelled | None", repeats: int) -> "TrainedModel":
+    import numpy as np
+
+    from nearbayes.core.inputs import MISSING
+    from nearbayes_training.cancer.recipes import train_cancer
+    from nearbayes_training.cancer.samples import Samples
+
+    samples = None
+    if own:
+        scores = np.where(own.batch == MISSING, np.nan, own.batch)
+        samples = Samples(scores, own.positive, np.array(own.patients, object))
+    return train_cancer(recipe, samples, repeats)
+
+
+def _sms(recipe: str, own: "Labelled | None", alone: bool) -> "TrainedModel":
+    from nearbayes_training.sms.messages import Messages
+    from nearbayes_training.sms.recipes import train_sms
+
+    return train_sms(recipe, Messages.of(own.inputs, own.labels) if own else None, alone)

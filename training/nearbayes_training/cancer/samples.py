@@ -25,7 +25,7 @@ class Samples:
     """Nine columns in the interface's order, with NaN for a missing bare_nuclei."""
     malignant: NDArray[np.bool_]
     patients: NDArray[Any] | None = None
-    """Rows with the same id stay on one side of every split. None: each row is a patient."""
+    """Rows with the same id stay on one side of every split. A row with none is a patient."""
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -37,11 +37,14 @@ class Samples:
     def canonical(self) -> "Samples":
         """Sorted, with patients numbered, so that nothing learnt depends on the rows' order."""
         keys = [self.malignant, *np.nan_to_num(self.scores).T]
-        if self.patients is None:
-            ordered = self[np.lexsort(keys)]
-            return Samples(ordered.scores, ordered.malignant, np.arange(len(self)))
-        numbers = np.unique(self.patients, return_inverse=True)[1]
-        return Samples(self.scores, self.malignant, numbers)[np.lexsort([numbers, *keys])]
+        patients = np.full(len(self), "") if self.patients is None else self.patients
+        ids, numbers = np.unique(patients, return_inverse=True)
+        order = np.lexsort([numbers, *keys])
+        numbers = numbers[order]
+        # One id for every row is a placeholder, not a patient.
+        unknown = (patients[order] == "") | (len(ids) == 1)
+        numbers[unknown] = len(ids) + np.arange(unknown.sum())
+        return Samples(self.scores[order], self.malignant[order], numbers)
 
     def at_most(self, rows: int) -> "Samples":
         """A seeded subset that keeps up to half its places for the rarer class."""

@@ -1,0 +1,106 @@
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from stat import S_ISREG
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from nearbayes.cli import options
+
+if TYPE_CHECKING:
+    from nearbayes.core.predictor import Predictor
+    from nearbayes.files.table import Table
+
+
+@click.command()
+@options.model_name
+@click.argument("file", type=options.TABLE, required=False)
+@click.option("--text", "texts", multiple=True, help="For sms: a message, in place of FILE.")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A .csv, .tsv, .jsonl or .xlsx file.  [default: CSV on standard output]",
+)
+@options.model_options
+@options.table_options
+def predict(
+    name: str,
+    file: Path | None,
+    texts: tuple[str, ...],
+    output: Path | None,
+    models: str | None,
+    threshold: float | None,
+    **reading: Any,
+) -> None:
+    """Score every row of FILE.
+
+    FILE is CSV, TSV, a workbook, JSON Lines or a message a line; - is standard input.
+    """
+    from nearbayes.files.table import table_of_texts
+
+    if texts and name != "sms":
+        raise click.UsageError("--text is for sms")
+    if bool(file) == bool(texts):
+        raise click.UsageError("Give one FILE (- for standard input), or --text for sms")
+    _check_output(file, output)
+    model = options.load_model(name, models, threshold)
+    source: AbstractContextManager[Table] = (
+        options.opened(file, options.reading_of(name, **reading))
+        if file
+        else nullcontext(table_of_texts(texts))
+    )
+    with source as table:
+        rows, bad = _score(table, model, output)
+    if bad:
+        raise click.ClickException(
+            f"{bad:,} of {options.counted(rows, 'row')} couldn't be scored: see the error column"
+        )
+
+
+def _check_output(file: Path | None, output: Path | None) -> None:
+    from nearbayes.files.results import WRITERS
+    from nearbayes.files.sources import STANDARD_INPUT
+
+    if output and output.suffix.lower() not in WRITERS:
+        raise click.UsageError(f"--output must end in one of {', '.join(WRITERS)}")
+    if output and not output.parent.is_dir():
+        raise click.UsageError(f"There is no folder {output.parent} for --output")
+    if file and (output is None or output.exists()):
+        read = os.fstat(0) if file == STANDARD_INPUT else file.stat()
+        written = output.stat() if output else os.fstat(1)
+        if S_ISREG(read.st_mode) and os.path.samestat(read, written):
+            raise click.UsageError("The output is the input file. Choose another name")
+
+
+def _score(table: "Table", model: "Predictor[Any]", output: Path | None) -> tuple[int, int]:
+    """Write the results, and count all the rows and the bad ones."""
+    from tqdm import tqdm
+
+    from nearbayes.files.results import WRITERS, output_header, replacing, results_of
+
+    rows = bad = 0
+    shares_terminal = not output and sys.stdout.isatty()
+    shape = "Scoring {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+    def scored() -> Iterator[Any]:
+        nonlocal rows, bad
+        for chunk in table:
+            rows, bad = rows + len(chunk.numbers), bad + len(chunk.errors)
+            results = results_of(chunk, model.score(chunk.inputs))
+            if shares_terminal:
+                bar.clear()
+            yield chunk, results
+            file.flush()
+            bar.update(min(table.source.share_read(chunk.numbers[-1]), 1) - bar.n)
+
+    with (
+        tqdm(total=1.0, bar_format=shape, disable=None, leave=False) as bar,
+        replacing(output) if output else nullcontext(sys.stdout.buffer) as file,
+    ):
+        write = WRITERS[output.suffix.lower() if output else ".csv"]
+        write(file, output_header(table.header, model.card.name), scored())
+    return rows, bad

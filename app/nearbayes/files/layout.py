@@ -1,0 +1,149 @@
+"""Finding, in a table's first rows, where its data starts and which column is which."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from nearbayes.core.inputs import OTHER_TABLE, OTHER_TABLE_FIELD, SCORE_NAMES
+from nearbayes.files.names import INPUTS, LABELS, OPTIONAL, named_columns, plain_label, plain_name
+from nearbayes.files.reading import Reading, TableError
+
+Head = list[list[str]]
+_NAME = re.compile(r"\s*([^\W\d][\w.#()/-]{0,29}( [\w.#()/-]{1,20})?)?\s*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str]
+    columns: dict[str, int]
+    """Each field's place in a row."""
+    start: int = 0
+    """How many rows come before the data."""
+    headed: bool = False
+    """Whether the last of those is the header. If not, the names are ours."""
+
+
+def filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def most(checks: Iterable[object]) -> bool:
+    """Whether at least half hold, so that a few bad rows don't hide a table's shape."""
+    results = list(map(bool, checks))
+    return 2 * sum(results) >= len(results)
+
+
+def header_row(head: Head, reading: Reading) -> int | None:
+    """The first of the rows that name the most fields, one of them an input."""
+    named = {at: named_columns(row, reading).keys() for at, row in enumerate(head)}
+    rows = [at for at in named if named[at] & set(INPUTS[reading.model])]
+    return max(rows, key=lambda at: (len(named[at]), filled(head[at]) > 1), default=None)
+
+
+def published_layout(head: Head, reading: Reading) -> Layout | None:
+    """UCI's files have no header and Kaggle's has no names, but their labels give them away."""
+    if not reading.columns.keys().isdisjoint(INPUTS[reading.model]):
+        return None
+    start = next((at for at, row in enumerate(head) if filled(row) > 1), 0)
+    if reading.model == "cancer":
+        layouts = [["id", *SCORE_NAMES, "label"]]
+        # Not 0 or 1, which a last column of mitoses would pass for.
+        labels = {"2", "4", "benign", "malignant"}
+    else:
+        layouts = [["label", "text"], ["text", "label"]]
+        labels = {*LABELS["sms"], *map(plain_label, reading.labels)} - {"yes", "no"}
+
+    def fits(row: list[str], header: list[str]) -> bool:
+        spare = header[-1] != "text" and filled(row[len(header) :])
+        at = header.index("label")
+        return len(row) >= len(header) and not spare and plain_label(row[at]) in labels
+
+    for header in layouts:
+        layout = Layout(header, {field: at for at, field in enumerate(header)}, start)
+        if not head or not most(fits(row, header) for row in head if filled(row)):
+            continue
+        first = head[start]
+        if re.fullmatch(r"v1v2(unnamed\d)*", "".join(map(plain_name, first))):
+            return replace(layout, header=first[:2], start=start + 1, headed=True)
+        if fits(first, header) and header_row([first], reading) is None:
+            return layout
+    return None
+
+
+def find_layout(head: Head, reading: Reading) -> Layout:
+    if not any(map(filled, head)):
+        raise TableError("it is empty")
+    if layout := published_layout(head, reading):
+        chosen = find_columns(layout.header, reading, layout.columns)
+        return replace(layout, columns=chosen)
+    at = header_row(head, reading)
+    if at is None:
+        widest = max(map(filled, head))
+        at = next(at for at, row in enumerate(head) if filled(row) > min(widest // 2, widest - 1))
+        numbered = all(reading.columns.get(field, "").isdigit() for field in _needed(reading))
+        if widest == 1 == len(head[at]) and reading.model == "sms" and not reading.columns:
+            return Layout(["text"], find_columns(["text"], reading))
+        if numbered and header_row([head[at]], Reading(reading.model)) is None:
+            header = [f"column_{number}" for number in range(1, len(head[at]) + 1)]
+            return Layout(header, find_columns(header, reading), at)
+    return Layout(head[at], find_columns(head[at], reading), at + 1, headed=True)
+
+
+def find_columns(
+    header: list[str], reading: Reading, known: dict[str, int] | None = None
+) -> dict[str, int]:
+    """The place of each field that is needed, or an error with the option that settles it."""
+    named = {field: [at] for field, at in (known or {}).items() if field not in reading.columns}
+    named |= named_columns(header, reading)
+    for field, name in reading.columns.items():
+        if name.isdecimal() and 0 < int(name) <= len(header):
+            named.setdefault(field, [int(name) - 1])
+        if name and field not in named:
+            raise TableError(f"it has no column {name!r}. {_listing(header)}")
+    taken = {named[field][0] for field in reading.columns if field in named}
+    fields = [*INPUTS[reading.model], *["label"] * reading.labelled, *["id"] * reading.grouped]
+    columns = {}
+    for field in fields:
+        places = [at for at in named.get(field, []) if field in reading.columns or at not in taken]
+        if len(places) > 1:
+            which = " and ".join(f"{at + 1} ({header[at].strip()})" for at in places)
+            raise TableError(
+                f"columns {which} could each be the {field}. "
+                f"Choose one, as in --column {field}={places[0] + 1}"
+            )
+        if places:
+            columns[field] = places[0]
+    if absent := [field for field in fields if field not in (*columns, *OPTIONAL)]:
+        raise TableError(_advice(absent, header))
+    if len(set(columns.values())) < len(columns):
+        raise TableError("--column gives one column to two fields")
+    return columns
+
+
+def _needed(reading: Reading) -> list[str]:
+    return [field for field in INPUTS[reading.model] if field not in OPTIONAL]
+
+
+def _advice(absent: list[str], header: list[str]) -> str:
+    if sum(bool(OTHER_TABLE_FIELD.fullmatch(name.strip())) for name in header) > 2:
+        return OTHER_TABLE
+    if len(set(absent) & set(SCORE_NAMES)) > 4:
+        names = [f"V{n}" if "V9" in header else str(n) for n in range(1, 10)]
+        return (
+            f"no header names the scores, and their order is never guessed. {_listing(header)} "
+            f"Give the names or numbers of the columns for {', '.join(SCORE_NAMES)}, in that "
+            f"order, as in --column scores={','.join(names)}"
+        )
+    options = " ".join(f"--column {field}=COLUMN" for field in absent)
+    lines = ", or --lines if each line is one message" if "text" in absent else ""
+    return (
+        f"no column is named {' or '.join(absent)}. {_listing(header)} "
+        f"Pass {options} with a name or number{lines}"
+    )
+
+
+def _listing(header: list[str]) -> str:
+    # A first row that doesn't look like names may hold a message or scores.
+    if all(_NAME.fullmatch(name) or named_columns([name], Reading("cancer")) for name in header):
+        return f"Its columns are: {', '.join(name.strip() for name in header)}."
+    return f"It has {len(header)} column{'s' * (len(header) != 1)}."

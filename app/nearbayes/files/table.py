@@ -1,0 +1,167 @@
+"""The one table reader: a file's data rows, a chunk at a time, as a model's inputs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nearbayes.core.errors import InputError
+from nearbayes.core.inputs import MISSING, SCORE_NAMES, TEXT, OptionalScore, Rule, Score, Scores
+from nearbayes.files.layout import Layout
+from nearbayes.files.names import INPUTS, plain, plain_name
+from nearbayes.files.reading import Reading, TableError
+from nearbayes.files.sources import STANDARD_INPUT, Source, open_source, text_of
+
+BLANKS = {"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
+_CHUNK_ROWS = 2000
+_NUMBER = re.compile(r"\d+(\.\d*|,\d\d?)?(e[+-]?\d+)?")
+_SCORE, _OPTIONAL_SCORE = Rule[int](Score), Rule[int | None](OptionalScore)
+_INVALID = 255
+
+
+@dataclass(frozen=True)
+class Chunk:
+    numbers: list[int]
+    """Each row's number, as a spreadsheet would show it."""
+    cells: list[Sequence[Any]]
+    """By column, in the file's own types."""
+    texts: Sequence[Sequence[str]]
+    """The same, as strings."""
+    errors: dict[int, str]
+    """Why each bad row is bad, by its place in the chunk."""
+    inputs: Any
+    """The other rows, ready for a predictor's `score`."""
+
+
+class Table:
+    def __init__(self, source: Source, model: str) -> None:
+        self.source, self._model = source, model
+        self.header, self.columns = source.layout.header, source.layout.columns
+        self._key = next(self.columns[field] for field in INPUTS[model] if field in self.columns)
+        self._names = list(map(plain_name, self.header))
+        # A cell lost from a row would shift its scores unnoticed, so those rows must be whole.
+        named = [at for at, name in enumerate(self._names) if name and model == "cancer"]
+        self._least_cells = max([*named, *self.columns.values()]) + 1
+        # With only a label before it, whatever follows is the text, separators and all.
+        self._text_runs_on = (model, len(self.header), self._key) == ("sms", 2, 1)
+
+    def __iter__(self) -> Iterator[Chunk]:
+        layout, width, key = self.source.layout, len(self.header), self._key
+        # Only a row with one of these in its first input can be empty or a header.
+        suspects = {"", *(name.strip().lower() for name in self.header if layout.headed)}
+        if self.source.exact:
+            suspects.clear()
+        numbered = islice(enumerate(self.source.rows, 1), layout.start, None)
+        while batch := list(islice(numbered, _CHUNK_ROWS)):
+            numbers, rows, errors = list[int](), list[list[Any]](), {}
+            for number, row in batch:
+                if isinstance(row, str):
+                    errors[len(rows)], row = row, [None] * width
+                elif len(row) != width or str(row[key]).strip().lower() in suspects:
+                    if not self._is_data(row, number):
+                        continue
+                    row, problem = self._fitted(row)
+                    if problem:
+                        errors[len(rows)] = problem
+                numbers.append(number)
+                rows.append(row)
+            if rows:
+                yield self._chunk(numbers, list(zip(*rows, strict=True)), errors)
+
+    def _is_data(self, row: list[Any], number: int) -> bool:
+        texts = list(map(text_of, row))
+        if self.source.layout.headed:
+            names, header = (list(filter(None, n)) for n in (map(plain_name, texts), self._names))
+            if names == header:
+                return False
+            if sorted(names) == sorted(header):
+                raise TableError(f"row {number} starts another table, with its columns reordered")
+        return bool("".join(texts).strip())
+
+    def _fitted(self, row: list[Any]) -> tuple[list[Any], str | None]:
+        """The row at the header's width, and what is wrong with it."""
+        width, problem = len(self.header), None
+        while len(row) > width and not row[-1].strip():
+            row.pop()
+        if len(row) < self._least_cells or (len(row) > width and not self._text_runs_on):
+            problem = f"The row has {len(row)} of {width} cells"
+            if len(row) > width:
+                problem = f"The row has {len(row)} cells for {width} columns"
+        if len(row) > width:
+            row[width - 1 :] = [str(self.source.separator).join(row[width - 1 :])]
+        return row + [""] * (width - len(row)), problem
+
+    def _chunk(
+        self, numbers: list[int], cells: list[Sequence[Any]], errors: dict[int, str]
+    ) -> Chunk:
+        texts = cells if self.source.separator else [list(map(text_of, each)) for each in cells]
+        if self._model == "sms":
+            inputs: Any = _messages(cells[self._key], errors)
+        else:
+            columns = {name: texts[at] for name, at in self.columns.items() if name in SCORE_NAMES}
+            inputs = _samples(columns, len(numbers), errors)
+        return Chunk(numbers, cells, texts, errors, inputs)
+
+
+@contextmanager
+def open_table(path: Path, reading: Reading) -> Iterator[Table]:
+    try:
+        with open_source(path, reading) as source:
+            yield Table(source, reading.model)
+    except TableError as error:
+        raise TableError(f"{name_of(path)}: {error}") from None
+
+
+def table_of_texts(texts: Sequence[str]) -> Table:
+    layout = Layout(["text"], {"text": 0})
+    return Table(Source(layout, ([text] for text in texts), lambda _: 1, exact=True), "sms")
+
+
+def name_of(path: Path) -> str:
+    return "Standard input" if path == STANDARD_INPUT else str(path)
+
+
+def _messages(cells: Sequence[Any], errors: dict[int, str]) -> list[str]:
+    # A workbook may hold a text such as 12345 as a number. JSON's null and lists are no texts.
+    texts = [cell if isinstance(cell, str | list | dict | None) else str(cell) for cell in cells]
+    try:
+        TEXT.many(texts)
+    except InputError:
+        for row, text in enumerate(texts):
+            for problem in TEXT.problems(text):
+                errors.setdefault(row, f"text: {problem['msg']}")
+    return [text for row, text in enumerate(texts) if row not in errors]  # type: ignore[misc]
+
+
+def _samples(columns: dict[str, Sequence[str]], rows: int, errors: dict[int, str]) -> Scores:
+    scores = np.full((rows, len(SCORE_NAMES)), MISSING, np.uint8)
+    misshapen = set(errors)
+    for name, column in columns.items():
+        # Scores have few spellings, so each is validated once.
+        verdicts = {cell: _score(cell, name == "bare_nuclei") for cell in set(column)}
+        codes = {cell: _INVALID if isinstance(v, str) else v for cell, v in verdicts.items()}
+        found = np.frombuffer(bytes(map(codes.__getitem__, column)), np.uint8)
+        scores[:, SCORE_NAMES.index(name)] = found
+        for row in set(np.flatnonzero(found == _INVALID).tolist()) - misshapen:
+            earlier = f"{errors[row]}; " if row in errors else ""
+            errors[row] = f"{earlier}{name}: {verdicts[column[row]]}"
+    return np.delete(scores, list(errors), axis=0)
+
+
+@lru_cache(1024)
+def _score(cell: str, optional: bool) -> int | str:
+    """The score, or why the cell isn't one."""
+    spelling = plain(cell)
+    value: Any = None if spelling in BLANKS else spelling
+    if _NUMBER.fullmatch(spelling):
+        value = float(spelling.replace(",", "."))
+    try:
+        return (_OPTIONAL_SCORE if optional else _SCORE).one(value) or MISSING
+    except InputError as error:
+        return error.problems[0]["msg"]
