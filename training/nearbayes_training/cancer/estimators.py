@@ -1,10 +1,12 @@
 """The cytology model as scikit-learn estimators: what pipeline.joblib holds."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_chunked
 from sklearn.neighbors import NearestNeighbors
@@ -21,8 +23,19 @@ SCALERS = {
     "standard": StandardScaler,
     "log": lambda: make_pipeline(FunctionTransformer(np.log), StandardScaler()),
 }
-_HELD_OUT_ROWS = 5000  # plenty for two coefficients, and keeps fitting linear in the rows
+_HELD_OUT_ROWS = 2500  # a class: plenty for two coefficients, and keeps fitting linear in the rows
+_MAX_LOG_ODDS = 36  # past this, a probability rounds to exactly 1
 _FAMILIAR_SHARE = 0.99
+
+
+def _calibration(found: Floats, truth: NDArray[np.bool_], weights: Floats) -> Any:
+    """A sigmoid from evidence to probability that is never certain, even of separable rows."""
+    # Where a score tells nothing, the solver starts at its answer and warns that it can't move.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fit = LogisticRegression(C=1e3, solver="newton-cholesky").fit(found, truth, weights)
+    excess = max(1, np.abs(fit.decision_function([[0], [1]])).max() / _MAX_LOG_ODDS)
+    fit.coef_, fit.intercept_ = fit.coef_ / excess, fit.intercept_ / excess
+    return fit
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -65,17 +78,19 @@ class NeighbourClassifier(_Classifier):
             for label in (False, True)
         ]
         # Calibrate on each row's neighbours among other patients, as a new sample would see them.
-        rows = np.unique(np.linspace(0, len(X) - 1, _HELD_OUT_ROWS).astype(int))
+        by_class = (np.flatnonzero(~y), np.flatnonzero(y))
+        spread = np.linspace(0, 1, _HELD_OUT_ROWS, endpoint=False)
+        rows = np.unique([each[(spread * len(each)).astype(int)] for each in by_class])
         distances = np.stack(
             [self._among_others(scaled, groups, rows, y == label) for label in (False, True)], 1
         )
         self.familiar_radius_ = np.quantile(distances.min(axis=(1, 2)), _FAMILIAR_SHARE)
         if not self.textbook:
-            found = evidence(distances, self.weighting)[:, None]
-            self.calibration_ = LogisticRegression(C=1e3, solver="newton-cholesky")
-            self.calibration_.fit(found, y[rows])
+            found, truth = evidence(distances, self.weighting)[:, None], y[rows]
+            self.held_out_weights_ = (np.bincount(y) / np.bincount(truth))[truth.astype(int)]
+            self.calibration_ = _calibration(found, truth, self.held_out_weights_)
             self.held_out_ = self.calibration_.predict_proba(found)[:, 1]
-            self.held_out_truth_ = y[rows]
+            self.held_out_truth_ = truth
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:

@@ -15,7 +15,7 @@ from nearbayes.core.quality import decision_quality, probability_quality, qualit
 from nearbayes_training.cancer.samples import Samples
 
 FOLDS = 10
-_ENOUGH_TEST_ROWS = 10_000  # past this, further folds add time and no precision worth having
+_ENOUGH_TEST_ROWS = 2500  # a class; further folds add time and no precision worth having
 _RESAMPLES = 500
 Fit = Callable[[Samples], tuple[Any, float]]
 
@@ -32,7 +32,8 @@ class HeldOut:
 
 def cross_validate(fit: Fit, samples: Samples, repeats: int = 1) -> HeldOut:
     """`fit` gives a fitted estimator and its threshold; `samples` are canonical."""
-    folds = min(FOLDS, -(-_ENOUGH_TEST_ROWS * FOLDS // len(samples)))
+    rarer = int(np.bincount(samples.malignant).min())
+    folds = min(FOLDS, -(-_ENOUGH_TEST_ROWS * FOLDS // rarer))
     splits = [
         split
         for seed in range(repeats)

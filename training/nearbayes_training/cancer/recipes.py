@@ -26,7 +26,7 @@ def fit_tuned(samples: Samples) -> tuple[CytologyClassifier, float]:
         NeighbourClassifier(**settings),
         NeighbourClassifier(**settings).set_params(columns=WITHOUT_BARE_NUCLEI),
     ).fit(samples.scores, samples.malignant, samples.patients)
-    return model, sensitive_threshold(model.complete.held_out_)
+    return model, sensitive_threshold(model.complete)
 
 
 def fit_textbook(samples: Samples) -> tuple[CytologyClassifier, float]:

@@ -15,6 +15,8 @@ MIN_PATIENTS = 10  # of each class
 WITHOUT_BARE_NUCLEI = tuple(column for column in ALL_COLUMNS if column != BARE_NUCLEI)
 _SEARCH_ROWS = 1500
 _MISSED_SHARE = 0.01
+_LEAST_RISK = 0.2  # of the average sample's
+_KS = (25, 15, 9, 5, 3)
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def search(samples: Samples) -> Search:
     """Leave-one-patient-out log loss over a grid, then backward selection at its winner."""
     columns = ALL_COLUMNS
     complete = samples[~np.isnan(samples.scores[:, BARE_NUCLEI])]
-    if patients_in_rarer_class(complete) * 2 > patients_in_rarer_class(samples):
+    if patients_in_rarer_class(complete) > max(patients_in_rarer_class(samples) / 2, min(_KS)):
         samples = complete  # every candidate is judged on the same rows
     else:
         columns = WITHOUT_BARE_NUCLEI
@@ -64,7 +66,7 @@ def search(samples: Samples) -> Search:
         return Trial(settings, -np.log(likelihood))
 
     # Simplest first: plain scaling, plain distance, plain mean, then the smoothest k.
-    ks = [k for k in (25, 15, 9, 5, 3) if k < patients_in_rarer_class(samples)]
+    ks = [k for k in _KS if k < patients_in_rarer_class(samples)]
     grid = [
         trial(k=k, p=p, scaling=scaling, weighting=weighting, columns=columns)
         for scaling, p, weighting, k in product(SCALERS, (1, 2), ("mean", "rank", "vote"), ks)
@@ -83,11 +85,14 @@ def _first_within_noise(trials: list[Trial], errors: float) -> Trial:
     return next(each for each in trials if best.margin_over(each) <= errors)
 
 
-def sensitive_threshold(held_out: Floats) -> float:
+def sensitive_threshold(fit: NeighbourClassifier) -> float:
     """The highest threshold expected to miss at most 1% of cancers, and never above one half.
 
     Adding up calibrated probabilities is steadier than counting the two or three actual misses.
     """
-    ordered = np.sort(held_out)
-    first_flagged = ordered[np.searchsorted(ordered.cumsum(), _MISSED_SHARE * ordered.sum())]
+    order = np.argsort(fit.held_out_)
+    cancers = (fit.held_out_ * fit.held_out_weights_)[order].cumsum()
+    first_flagged = fit.held_out_[order][np.searchsorted(cancers, _MISSED_SHARE * cancers[-1])]
+    # With few cancers, the benign rows' slight chances reach 1% alone, and all would be flagged.
+    first_flagged = max(first_flagged, _LEAST_RISK * cancers[-1] / fit.held_out_weights_.sum())
     return float(np.clip(np.floor(first_flagged * 1000) / 1000, 0.001, 0.5))
