@@ -1,0 +1,28 @@
+export const SCORE_NAMES = [
+  "clump_thickness",
+  "cell_size_uniformity",
+  "cell_shape_uniformity",
+  "marginal_adhesion",
+  "single_epithelial_cell_size",
+  "bare_nuclei",
+  "bland_chromatin",
+  "normal_nucleoli",
+  "mitoses",
+];
+
+const sample = (...scores) => Object.fromEntries(SCORE_NAMES.map((name, at) => [name, scores[at]]));
+
+export const EXAMPLES = {
+  sms: {
+    "Parcel scam": { text: "Your parcel is held. Pay the 1.99 fee at parcel-fee.example/r" },
+    Promotion: { text: "Weekend sale! 40% off all shoes until Sunday. Reply STOP to opt out" },
+    "Sign-in code": { text: "482913 is your verification code. Don't share it with anyone." },
+    Chat: { text: "Running ten minutes late, sorry! Can you get us a table?" },
+  },
+  cancer: {
+    Benign: sample(5, 1, 1, 1, 2, 1, 3, 1, 1),
+    Borderline: sample(5, 3, 3, 2, 3, 3, 3, 2, 1),
+    Malignant: sample(8, 10, 10, 8, 7, 10, 9, 7, 1),
+    Incomplete: sample(7, 5, 6, 3, 4, "", 6, 4, 1),
+  },
+};
