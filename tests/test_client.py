@@ -137,7 +137,7 @@ def test_a_long_list_survives_a_restart():
     hooks = {"request": [crash_before_the_second_batch]}
     with (
         serving(port=port) as first,
-        nearbayes.Client(first.url, event_hooks=hooks) as client,
+        nearbayes.Client(first.url, retries=15, event_hooks=hooks) as client,
         ThreadPoolExecutor() as pool,
     ):
         answers = pool.submit(client.sms_many, TEXTS)

@@ -1,5 +1,7 @@
 import json
+import re
 import struct
+import time
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nearbayes.core.inputs import SCORE_NAMES
-from support import BENIGN, MALIGNANT, SPAM
+from support import BENIGN, MALIGNANT, SPAM, serving
 
 SAMPLES = [BENIGN, MALIGNANT, MALIGNANT | {"bare_nuclei": None}]
 ROWS = [list(each.values()) for each in SAMPLES]
@@ -247,3 +249,27 @@ def test_no_tensor_gives_a_500(server, request_):
         assert len(outputs(response)["label"]) == inputs[0]["shape"][0]
     else:
         assert (response.status_code, list(response.json())) == (400, ["error"])
+
+
+def test_keys_limits_metrics_a_prefix_and_draining_apply():
+    settings = {"API_KEYS": "open-sesame", "ROOT_PATH": "/ml", "MAX_BATCH_ITEMS": 3}
+    with serving(env={f"NEARBAYES_{name}": value for name, value in settings.items()}) as server:
+        server.http.base_url = f"{server.url}/ml"
+        assert server.http.get("/v2/health/ready").json() == {"ready": True}
+        assert server.http.get("/v2/models/sms/ready").json() == {"name": "sms", "ready": True}
+        for refused in infer(server, "sms", [text([SPAM])]), server.http.get("/v2/models/sms"):
+            assert (refused.status_code, list(refused.json())) == (401, ["error"])
+        server.http.headers["X-API-Key"] = "open-sesame"
+        (version,) = server.http.get("/v2/models/sms").json()["versions"]
+        found = outputs(infer(server, f"sms/versions/{version}", [text([SPAM] * 3, [3])]))
+        assert found["label"] == ["spam"] * 3
+        assert "at most 3 rows" in infer(server, "sms", [text([SPAM] * 4, [4])]).json()["error"]
+        metrics = server.http.get("/metrics").text
+
+        server.process.terminate()
+        while (readiness := server.http.get("/v2/health/ready")).is_success:
+            time.sleep(0.01)
+        assert (readiness.status_code, readiness.json()) == (503, {"ready": False})
+        assert server.http.get("/v2/models/sms/ready").status_code == 503
+    assert re.search(r'predictions_total\{.*label="spam".*\} 3', metrics)
+    assert 'route="/v2/models/{name}/ready"' in metrics

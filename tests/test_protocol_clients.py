@@ -1,11 +1,12 @@
 """Triton's and KServe's own clients, unmodified."""
 
 import asyncio
+import re
 
 import numpy as np
 import pytest
 
-from support import BENIGN, MALIGNANT, SPAM
+from support import BENIGN, MALIGNANT, ROOT, SPAM
 
 REASON = "needs nearbayes's `protocol-clients` extra"
 SAMPLES = [BENIGN, MALIGNANT, MALIGNANT | {"bare_nuclei": None}]
@@ -81,3 +82,10 @@ def test_kserve_infers(kserve, server, model, binary):
             return await client.infer(server.url, request, model)
 
     assert_same_as_predict(server, model, *(each.as_numpy() for each in asyncio.run(ask()).outputs))
+
+
+def test_the_manuals_examples(triton, kserve, server, capsys):
+    manual = (ROOT / "docs/inference-protocol.md").read_text()
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(example.replace(":8000", f":{server.port}"), {})
+    assert capsys.readouterr().out.splitlines() == ["[b'malignant']", "['ham']"]
