@@ -1,0 +1,7 @@
+global:
+  scrape_interval: 15s
+rule_files: [alerts.yml]
+scrape_configs:
+  - job_name: nearbayes
+    static_configs:
+      - targets: ["nearbayes:8000"]
