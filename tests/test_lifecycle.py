@@ -33,7 +33,8 @@ def test_a_new_model_is_served_and_a_damaged_or_absent_one_is_not(tmp_path):
         wait_for(lambda: metric(server, "failed_reloads_total", model="cancer") == 2)
         assert ask(server)["model_version"] == version
 
-        mended = publish(tmp_path, "cancer", 0.35)
+        mended = publish(tmp_path / "v2", "cancer", 0.35)
+        (tmp_path / "cancer").symlink_to("v2/cancer")
         wait_for(lambda: ask(server)["model_version"] == mended)
         assert metric(server, "failed_reloads_total") == 2
         assert metric(server, "model_workers", model="cancer") == 1

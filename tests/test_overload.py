@@ -1,8 +1,12 @@
 import asyncio
+import gc
 import json
 import socket
 import threading
+import tracemalloc
 from contextlib import ExitStack
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 import pytest
 
@@ -42,8 +46,7 @@ def test_stalled_uploads_shut_out_only_large_requests_and_time_out(tight):
         assert (response.headers["retry-after"], list(response.json())) == ("1", ["detail"])
         assert tight.http.post("/predict/sms", json=LONG_TEXT).is_success
         for connection in stalled:
-            with connection.makefile("rb") as reply:
-                assert reply.read().startswith(b"HTTP/1.1 408")
+            assert connection.recv(100).startswith(b"HTTP/1.1 408")
     assert tight.http.post(BATCH, content=LARGE).is_success
 
 
@@ -53,6 +56,30 @@ def test_abandoned_and_refused_uploads_give_their_memory_back(tight):
         wait_for(lambda left=left: metric(tight, "requests_total", status="499") == left)
         assert tight.http.post(BATCH, content=iter([LARGE, LARGE])).status_code == 413
     assert tight.http.post(BATCH, content=LARGE).is_success
+
+
+def test_a_huge_body_is_cut_off_and_its_sender_still_gets_the_answer(tight):
+    pieces = iter([LARGE] * 200)
+    assert tight.http.post(BATCH, content=pieces).status_code == 413
+    assert list(pieces)
+    with pytest.raises(HTTPError, match="413"):  # this client gives up if it can't send it all
+        urlopen(tight.url + BATCH, LARGE * 10)
+
+
+def test_a_refused_body_is_freed_without_waiting_for_the_garbage_collector():
+    async def ask(client):
+        gc.disable()
+        tracemalloc.start()
+        try:
+            for _ in range(5):
+                assert (await client.post(BATCH, content=body)).status_code == 422
+            return tracemalloc.get_traced_memory()[0]
+        finally:
+            tracemalloc.stop()
+            gc.enable()
+
+    body = json.dumps({"items": [{"a": []}] * 20_000}).encode()  # 5 MB once it is parsed
+    assert asyncio.run(ask(in_process())) < 2_000_000
 
 
 def test_a_reply_that_is_never_read_is_counted_and_then_dropped(tight):

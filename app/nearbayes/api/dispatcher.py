@@ -15,6 +15,7 @@ from nearbayes.api.logs import logger, without_message
 from nearbayes.api.metrics import Metrics
 from nearbayes.api.replies import refusal
 from nearbayes.api.settings import Settings
+from nearbayes.api.transfers import refuse_unread
 
 _REQUEST_ID = re.compile(rb"[\w.:/+=-]{1,128}")
 _ORIGIN = re.compile(rb"^https?://[^/]*")
@@ -46,8 +47,7 @@ class Dispatcher:
         failure = None
         try:
             if self._keys and not self._keys.admit(path, headers):
-                status = 401
-                await as_response(refusal(path, status, _NO_KEY))(scope, receive, send)
+                status = await refuse_unread(refusal(path, 401, _NO_KEY), receive, send)
             elif endpoint:
                 status = await endpoint.serve(scope, receive, send, headers)
             else:

@@ -13,7 +13,7 @@ from nearbayes.api.metrics import Metrics
 from nearbayes.api.replies import Reply
 from nearbayes.api.routes import PredictRoute, SingleRoute
 from nearbayes.api.served_models import ServedModels
-from nearbayes.api.transfers import SMALL_BYTES, Transfers
+from nearbayes.api.transfers import SMALL_BYTES, Transfers, refuse_unread
 from nearbayes.core.errors import InputError
 
 # Below this a request takes about a millisecond, and a thread would cost more than it saves.
@@ -45,12 +45,14 @@ class Endpoint:
         self._turn = _Turn()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["route"] = self._route  # for the metrics' label: FastAPI notes only its own routes
         await self.serve(scope, receive, send, dict(scope["headers"]))
 
     async def serve(
         self, scope: Scope, receive: Receive, send: Send, request_headers: Mapping[bytes, bytes]
     ) -> int:
         """Returns the status that it sent."""
+        body = None
         try:
             declared = int(request_headers.get(b"content-length", 0))
             body = await self._transfers.read(receive, declared)
@@ -63,11 +65,14 @@ class Endpoint:
                 await asyncio.sleep(0)
                 if not turn.replies:
                     self._score(turn, self._single)
-                status, body, headers = turn.replies[position]
+                reply = turn.replies[position]
             else:
-                status, body, headers = await self._answer(scope, body)
+                reply = await self._answer(scope, body)
         except (InputError, HTTPException) as error:
-            status, body, headers = reply_to(self._route.path, error)
+            reply = reply_to(self._route.path, error)
+        if body is None:
+            return await refuse_unread(reply, receive, send)
+        status, body, headers = reply
         headers = [*headers, (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": status, "headers": headers})
         if len(body) <= SMALL_BYTES:
@@ -82,15 +87,19 @@ class Endpoint:
         self._count(predictions)
 
     async def _answer(self, scope: Scope, body: bytes) -> Reply:
-        route = self._route
-        model = self._models[route.task.name]
         if len(body) <= _INLINE_BYTES and b"explain" not in scope["query_string"]:
-            reply, predictions = route.answer(model, scope, body)
-        else:
-            small_queue = _long_singles if self._single else _small_batches
-            queue = small_queue if len(body) <= SMALL_BYTES else _large_bodies
-            with self._transfers.holding(body):
-                work = queue.submit(route.answer, model, scope, body)
-                reply, predictions = await asyncio.wrap_future(work)
+            return self._work(scope, body)
+        small_queue = _long_singles if self._single else _small_batches
+        queue = small_queue if len(body) <= SMALL_BYTES else _large_bodies
+        with self._transfers.holding(body):
+            return await asyncio.wrap_future(queue.submit(self._work, scope, body))
+
+    def _work(self, scope: Scope, body: bytes) -> Reply:
+        route = self._route
+        try:
+            reply, predictions = route.answer(self._models[route.task.name], scope, body)
+        except (InputError, HTTPException) as error:
+            # Here: in a future, its traceback would keep the whole parsed body in memory.
+            return reply_to(route.path, error)
         self._count(predictions)
         return reply

@@ -24,7 +24,7 @@ PredictionLog = list[Predictions[Any]]
 
 
 class Metrics(Collector):
-    """Used from the event loop only."""
+    """Any thread may append to a prediction log; the rest is for the event loop."""
 
     def __init__(self, models: ServedModels) -> None:
         self.durations: dict[tuple[str, int], list[float]] = defaultdict(list)
@@ -68,9 +68,9 @@ class Metrics(Collector):
             self._requests.labels(route, status).inc(len(seconds))
             self._seconds.observe(route, seconds)
         for (name, batches), log in self._prediction_logs.items():
-            if log:
-                self._fold_predictions(name, log, batches)
-                log.clear()
+            if taken := log[:]:
+                del log[: len(taken)]
+                self._fold_predictions(name, taken, batches)
         self._versions.stamp({(name, model.card.version) for name, model in self._models.items()})
 
     def _fold_predictions(self, name: str, log: PredictionLog, batches: bool) -> None:

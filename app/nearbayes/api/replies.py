@@ -11,7 +11,6 @@ Headers = Sequence[tuple[bytes, bytes]]
 JSON: Headers = ((b"content-type", b"application/json"),)
 _REFUSAL_HEADERS: dict[int, Headers] = {
     401: (*JSON, (b"www-authenticate", b"Bearer")),
-    408: (*JSON, (b"connection", b"close")),
     503: (*JSON, (b"retry-after", b"1")),
 }
 

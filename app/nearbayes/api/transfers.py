@@ -10,10 +10,28 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Send
 
+from nearbayes.api.replies import Reply
 from nearbayes.api.settings import Settings
 
 SMALL_BYTES = 128 * 1024
 """Room for any one text: 10,000 characters, each of at most 12 bytes in JSON."""
+_LINGER_SECONDS, _LINGER_BYTES = 2, 16 * 1024 * 1024
+
+
+async def refuse_unread(reply: Reply, receive: Receive, send: Send) -> int:
+    """Answer at once, and close rather than read the rest of a body. Returns the status."""
+    length = (b"content-length", b"%d" % len(reply.body))
+    headers = [*reply.headers, length, (b"connection", b"close")]
+    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+    await send({"type": "http.response.body", "body": reply.body, "more_body": True})
+    # Some clients look for an answer only after sending it all, so drop a little more first.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LINGER_SECONDS):
+            dropped = 0
+            while dropped < _LINGER_BYTES and (message := await receive()).get("more_body"):
+                dropped += len(message.pop("body"))
+    await send({"type": "http.response.body"})
+    return reply.status
 
 
 class Transfers:
