@@ -54,11 +54,7 @@ def predict(
         else nullcontext(table_of_texts(texts))
     )
     with source as table:
-        rows, bad = _score(table, model, output)
-    if bad:
-        raise click.ClickException(
-            f"{bad:,} of {options.counted(rows, 'row')} couldn't be scored: see the error column"
-        )
+        _score(table, model, output)
 
 
 def _check_output(file: Path | None, output: Path | None) -> None:
@@ -76,19 +72,19 @@ def _check_output(file: Path | None, output: Path | None) -> None:
             raise click.UsageError("The output is the input file. Choose another name")
 
 
-def _score(table: "Table", model: "Predictor[Any]", output: Path | None) -> tuple[int, int]:
-    """Write the results, and count all the rows and the bad ones."""
+def _score(table: "Table", model: "Predictor[Any]", output: Path | None) -> None:
     from tqdm import tqdm
 
     from nearbayes.files.results import WRITERS, output_header, replacing, results_of
 
-    rows = bad = 0
+    rows, bad, first = 0, 0, ""
     shares_terminal = not output and sys.stdout.isatty()
     shape = "Scoring {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
     def scored() -> Iterator[Any]:
-        nonlocal rows, bad
+        nonlocal rows, bad, first
         for chunk in table:
+            first = first or next(chunk.problems(), "")
             rows, bad = rows + len(chunk.numbers), bad + len(chunk.errors)
             results = results_of(chunk, model.score(chunk.inputs))
             if shares_terminal:
@@ -103,4 +99,8 @@ def _score(table: "Table", model: "Predictor[Any]", output: Path | None) -> tupl
     ):
         write = WRITERS[output.suffix.lower() if output else ".csv"]
         write(file, output_header(table.header, model.card.name), scored())
-    return rows, bad
+    if bad:
+        raise click.ClickException(
+            f"{bad:,} of {options.counted(rows, 'row')} couldn't be scored, and the error column "
+            f"says why. The first is {first}"
+        )

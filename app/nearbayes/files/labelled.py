@@ -58,10 +58,7 @@ class Labelled:
 
     def _sound_rows(self, table: Table, name: str) -> Iterator[tuple[int, Any, str, str]]:
         for chunk in table:
-            self.bad_rows += [
-                f"{name}, row {chunk.numbers[row]}: {reason}"
-                for row, reason in sorted(chunk.errors.items())
-            ]
+            self.bad_rows += [f"{name}, {problem}" for problem in chunk.problems()]
             labels = chunk.texts[table.columns["label"]]
             ids = chunk.texts[table.columns["id"]] if "id" in table.columns else None
             sound = (row for row in range(len(labels)) if row not in chunk.errors)

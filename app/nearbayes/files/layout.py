@@ -21,6 +21,8 @@ class Layout:
     """How many rows come before the data."""
     headed: bool = False
     """Whether the last of those is the header. If not, the names are ours."""
+    runs_on: bool = False
+    """Whether cells past the last column are the rest of a text that wasn't quoted."""
 
 
 def filled(row: list[str]) -> int:
@@ -35,9 +37,24 @@ def most(checks: Iterable[object]) -> bool:
 
 def header_row(head: Head, reading: Reading) -> int | None:
     """The first of the rows that name the most fields, one of them an input."""
-    named = {at: named_columns(row, reading).keys() for at, row in enumerate(head)}
-    rows = [at for at in named if named[at] & set(INPUTS[reading.model])]
-    return max(rows, key=lambda at: (len(named[at]), filled(head[at]) > 1), default=None)
+    rows = {at: row for at, row in enumerate(head) if filled(row)}
+    ends = {at: max(n for n, cell in enumerate(row) if cell.strip()) for at, row in rows.items()}
+    ranks = {}
+    for at, row in rows.items():
+        named = named_columns(row, reading)
+        inputs = [named[field][0] for field in INPUTS[reading.model] if field in named]
+        if inputs and (at == min(rows) or _heads(row, head[at + 1 :], inputs[0])):
+            spans_the_table = most(ends[at] >= end for end in ends.values())
+            ranks[at] = (spans_the_table, len(named), filled(row) > 1)
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _heads(row: list[str], below: Head, column: int) -> bool:
+    """Whether a row that says "text" or "SMS" in `column` is a header, and not data."""
+    data = [other for other in below if filled(other) and other != row]
+    if not data or any(other[column : column + 1] == [row[column]] for other in data):
+        return False
+    return len(row) == 1 or most(len(other) == len(row) for other in data)
 
 
 def published_layout(head: Head, reading: Reading) -> Layout | None:
@@ -54,7 +71,7 @@ def published_layout(head: Head, reading: Reading) -> Layout | None:
         labels = {*LABELS["sms"], *map(plain_label, reading.labels)} - {"yes", "no"}
 
     def fits(row: list[str], header: list[str]) -> bool:
-        spare = header[-1] != "text" and filled(row[len(header) :])
+        spare = _has_third_cell(row) if header[-1] == "text" else filled(row[len(header) :])
         at = header.index("label")
         return len(row) >= len(header) and not spare and plain_label(row[at]) in labels
 
@@ -70,7 +87,20 @@ def published_layout(head: Head, reading: Reading) -> Layout | None:
     return None
 
 
+def _has_third_cell(row: list[str]) -> bool:
+    """Not counting one that starts with a space, as the rest of a sentence does."""
+    return len(row) > 2 and bool(row[2][:1].strip())
+
+
 def find_layout(head: Head, reading: Reading) -> Layout:
+    layout = _find_names(head, reading)
+    if layout.columns.get("text") == 1 and len(layout.header) == 2:
+        rows = filter(filled, head[layout.start :])
+        return replace(layout, runs_on=most(not _has_third_cell(row) for row in rows))
+    return layout
+
+
+def _find_names(head: Head, reading: Reading) -> Layout:
     if not any(map(filled, head)):
         raise TableError("it is empty")
     if layout := published_layout(head, reading):
@@ -80,10 +110,9 @@ def find_layout(head: Head, reading: Reading) -> Layout:
     if at is None:
         widest = max(map(filled, head))
         at = next(at for at, row in enumerate(head) if filled(row) > min(widest // 2, widest - 1))
-        numbered = all(reading.columns.get(field, "").isdigit() for field in _needed(reading))
         if widest == 1 == len(head[at]) and reading.model == "sms" and not reading.columns:
             return Layout(["text"], find_columns(["text"], reading))
-        if numbered and header_row([head[at]], Reading(reading.model)) is None:
+        if all(name.isdecimal() for name in reading.columns.values() if name) and reading.columns:
             header = [f"column_{number}" for number in range(1, len(head[at]) + 1)]
             return Layout(header, find_columns(header, reading), at)
     return Layout(head[at], find_columns(head[at], reading), at + 1, headed=True)
@@ -96,9 +125,9 @@ def find_columns(
     named = {field: [at] for field, at in (known or {}).items() if field not in reading.columns}
     named |= named_columns(header, reading)
     for field, name in reading.columns.items():
-        if name.isdecimal() and 0 < int(name) <= len(header):
-            named.setdefault(field, [int(name) - 1])
-        if name and field not in named:
+        if name.isdecimal():
+            named[field] = [at for at in range(len(header)) if str(at + 1) == name]
+        if name and not named.get(field):
             raise TableError(f"it has no column {name!r}. {_listing(header)}")
     taken = {named[field][0] for field in reading.columns if field in named}
     fields = [*INPUTS[reading.model], *["label"] * reading.labelled, *["id"] * reading.grouped]
@@ -118,10 +147,6 @@ def find_columns(
     if len(set(columns.values())) < len(columns):
         raise TableError("--column gives one column to two fields")
     return columns
-
-
-def _needed(reading: Reading) -> list[str]:
-    return [field for field in INPUTS[reading.model] if field not in OPTIONAL]
 
 
 def _advice(absent: list[str], header: list[str]) -> str:

@@ -81,7 +81,7 @@ def named_columns(row: Sequence[str], reading: Reading) -> dict[str, list[int]]:
         names = ["" if name == "category" else name for name in names]
     found = {}
     for field in (*INPUTS[reading.model], "label", "id"):
-        if field in reading.columns:
+        if field in reading.columns and not reading.columns[field].isdecimal():
             wanted = plain(reading.columns[field])
             tiers = [[at for at, cell in enumerate(row) if wanted and plain(cell) == wanted]]
         else:

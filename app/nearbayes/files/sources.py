@@ -148,7 +148,7 @@ def _workbook(file: IO[bytes], reading: Reading) -> Source:
             raise TableError(f"its sheets are {', '.join(book.sheet_names)}, not {reading.sheet}")
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         names = [reading.sheet] if reading.sheet else visible
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except CalamineError as error:
         raise TableError(f"it isn't a workbook that can be read ({error})") from None
 

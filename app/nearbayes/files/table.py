@@ -38,6 +38,9 @@ class Chunk:
     inputs: Any
     """The other rows, ready for a predictor's `score`."""
 
+    def problems(self) -> Iterator[str]:
+        return (f"row {self.numbers[row]}: {self.errors[row]}" for row in sorted(self.errors))
+
 
 class Table:
     def __init__(self, source: Source, model: str) -> None:
@@ -48,8 +51,6 @@ class Table:
         # A cell lost from a row would shift its scores unnoticed, so those rows must be whole.
         named = [at for at, name in enumerate(self._names) if name and model == "cancer"]
         self._least_cells = max([*named, *self.columns.values()]) + 1
-        # With only a label before it, whatever follows is the text, separators and all.
-        self._text_runs_on = (model, len(self.header), self._key) == ("sms", 2, 1)
 
     def __iter__(self) -> Iterator[Chunk]:
         layout, width, key = self.source.layout, len(self.header), self._key
@@ -63,9 +64,10 @@ class Table:
             for number, row in batch:
                 if isinstance(row, str):
                     errors[len(rows)], row = row, [None] * width
-                elif len(row) != width or str(row[key]).strip().lower() in suspects:
+                elif len(row) <= key or str(row[key]).strip().lower() in suspects:
                     if not self._is_data(row, number):
                         continue
+                if len(row) != width:
                     row, problem = self._fitted(row)
                     if problem:
                         errors[len(rows)] = problem
@@ -76,20 +78,22 @@ class Table:
 
     def _is_data(self, row: list[Any], number: int) -> bool:
         texts = list(map(text_of, row))
+        if not "".join(texts).strip():
+            return False
         if self.source.layout.headed:
             names, header = (list(filter(None, n)) for n in (map(plain_name, texts), self._names))
             if names == header:
                 return False
             if sorted(names) == sorted(header):
                 raise TableError(f"row {number} starts another table, with its columns reordered")
-        return bool("".join(texts).strip())
+        return True
 
     def _fitted(self, row: list[Any]) -> tuple[list[Any], str | None]:
         """The row at the header's width, and what is wrong with it."""
         width, problem = len(self.header), None
         while len(row) > width and not row[-1].strip():
             row.pop()
-        if len(row) < self._least_cells or (len(row) > width and not self._text_runs_on):
+        if len(row) < self._least_cells or (len(row) > width and not self.source.layout.runs_on):
             problem = f"The row has {len(row)} of {width} cells"
             if len(row) > width:
                 problem = f"The row has {len(row)} cells for {width} columns"

@@ -54,6 +54,8 @@ def train_cancer(recipe: str, own: Samples | None = None, repeats: int = 1) -> T
     del settings["textbook"]
     private = Source(name="Your own samples", rows=len(samples), credit="", licence="private")
     method = f"{repeats} x nested {FOLDS}-fold cross-validation, grouped by patient"
+    if len(held_out.samples) < repeats * len(samples):
+        method += ", stopped once enough rows were tested"
     card = {
         "name": "cancer",
         "recipe": recipe,

@@ -1,0 +1,125 @@
+import json
+
+import numpy as np
+import pytest
+
+import nearbayes
+from nearbayes_training.cancer.estimators import NeighbourClassifier
+from nearbayes_training.cancer.recipes import fit_tuned
+from nearbayes_training.cancer.samples import Samples, wisconsin
+from support import BENIGN, MALIGNANT
+from tables import SAMPLES, command, saved
+
+TABLE = wisconsin()
+
+
+def lab_rows(benign, malignant, patient=str):
+    chosen = [
+        *np.flatnonzero(~TABLE.malignant)[:benign],
+        *np.flatnonzero(TABLE.malignant)[:malignant],
+    ]
+    return [SAMPLES[0]] + [
+        [patient(at), *TABLE.scores[at], int(TABLE.malignant[at])] for at in chosen
+    ]
+
+
+def train(tmp_path, rows, *options):
+    data = saved(tmp_path / "lab.csv", rows)
+    arguments = ("--recipe", "textbook", "--data", data, "--out", tmp_path, *options)
+    return command("train", "cancer", *arguments)
+
+
+def test_own_samples_replace_wisconsins_and_stay_private(tmp_path):
+    more = saved(tmp_path / "more.csv", lab_rows(0, 15))
+    result = train(tmp_path, lab_rows(20, 0), "--data", more)
+    lines = [line.split() for line in result.stdout.splitlines()]
+    assert lines[2:4] == [["new", "bundled"], ["rows", "35", "35"]]
+    model = nearbayes.load("cancer", tmp_path)
+    assert [source.rows for source in model.card.data] == [35]
+    assert model.predict([BENIGN, MALIGNANT]).labels == ["benign", "malignant"]
+    assert model.predict([BENIGN], explain=True)[0].explanation.neighbours is None
+
+
+def test_an_id_keeps_a_patient_in_one_fold(tmp_path):
+    # Labels are noise, so only a patient's own repeats could predict them.
+    scores = np.random.default_rng(0).integers(1, 11, (60, 9))
+    rows = [SAMPLES[0], *([n, *scores[n], n % 2] for n in range(60) for _ in range(5))]
+
+    def accuracy(*options):
+        assert train(tmp_path, rows, *options).exit_code == 0
+        return nearbayes.load("cancer", tmp_path).card.quality["held_out"]["accuracy"]
+
+    assert accuracy() < 0.7
+    assert accuracy("--column", "id=") > 0.95
+
+
+@pytest.mark.parametrize(
+    "patient", [lambda _: "", lambda _: "anon", lambda at: at if at < 3 else "NA"]
+)
+def test_a_blank_or_constant_id_joins_no_rows(tmp_path, patient):
+    result = train(tmp_path, lab_rows(10, 10, patient))
+    assert result.exit_code == 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (lab_rows(30, 0), "at least 10"),
+        (lab_rows(9, 9), "at least 10"),
+        (SAMPLES[:1], "no sound row"),
+        ([*lab_rows(20, 20), ["x"] * 11], "row 42: clump_thickness"),
+    ],
+)
+def test_a_failed_run_leaves_the_old_model(models, rows, cause):
+    before = (models / "cancer/card.json").read_bytes()
+    result = train(models, rows)
+    assert result.exit_code == 1
+    assert cause in result.stderr
+    assert (models / "cancer/card.json").read_bytes() == before
+
+
+def test_bad_rows_are_skipped_when_asked(tmp_path):
+    assert train(tmp_path, [*lab_rows(10, 10), ["x"] * 11], "--skip-bad-rows").exit_code == 0
+    assert nearbayes.load("cancer", tmp_path).card.data[0].rows == 20
+
+
+def test_few_cancers_and_no_bare_nuclei_still_give_a_useful_threshold():
+    rows = np.array(lab_rows(200, 10)[1:], float)
+    rows[:, 6] = np.nan
+    model, threshold = fit_tuned(Samples(rows[:, 1:10], rows[:, 10] == 1))
+    flagged = model.predict_proba(TABLE.scores)[:, 1] >= threshold
+    assert flagged[TABLE.malignant].mean() > 0.95
+    assert flagged[~TABLE.malignant].mean() < 0.3
+
+
+def test_a_rare_class_in_a_large_table_is_calibrated_at_its_true_rate():
+    scores, unseen = np.split(np.random.default_rng(0).integers(1, 11, (13_000, 9)) * 1.0, [12_000])
+    malignant = np.isin(np.arange(len(scores)), np.arange(1, 12_000, 1200))
+    chances = NeighbourClassifier(k=3).fit(scores, malignant).predict_proba(unseen)[:, 1]
+    assert chances.mean() == pytest.approx(malignant.mean(), rel=0.5)
+
+
+def test_separable_rows_give_no_certainty():
+    random = np.random.default_rng(0)
+    scores = random.integers(1, 11, (2000, 9)).astype(float)
+    scores[:, 0] = random.choice([1, 2, 9, 10], 2000)
+    model = NeighbourClassifier(k=25).fit(scores, scores[:, 0] > 5)
+    assert model.calibration_.predict_proba([[0], [1]]).min() > 0
+    assert model.calibration_.predict_proba([[0], [1]]).max() < 1
+
+
+def test_messages_alone_need_no_download(tmp_path):
+    animals = "ant bee cat dog eel fox gnu hen jay koi owl pig ram yak elk".split()
+    rows = [["text", "label"]] + [
+        [f"{phrase} {first} {second}", label]
+        for phrase, label in (("feed the", "ham"), ("cheap offer buy", "spam"))
+        for first in animals
+        for second in animals[:4]
+    ]
+    data, env = saved(tmp_path / "a.csv", rows), {"NEARBAYES_DATA_DIR": str(tmp_path / "corpora")}
+    result = command("train", "sms", "--data", data, "--alone", "--out", tmp_path, env=env)
+    assert result.exit_code == 0, result.stderr
+    assert not (tmp_path / "corpora").exists()
+    found = json.loads(command("evaluate", "sms", data, "--models", tmp_path, "--json").stdout)
+    assert found["model_version"] == nearbayes.load("sms", tmp_path).card.version
+    assert found["accuracy"] == 1
