@@ -1,7 +1,7 @@
 """Time and memory on large files: `predict` against a pandas script, and `train --data`.
 
     python benchmarks/files.py predict [--rows 1000000] [--runs 3] [--model cancer]
-    python benchmarks/files.py train [--rows 100000]
+    python benchmarks/files.py train [--rows 100000] [--model cancer]
 
 Needs the `train` extra and pandas, on Linux.
 """
@@ -12,6 +12,7 @@ import math
 import os
 import random
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
@@ -48,13 +49,30 @@ def samples(rows: int) -> Iterator[list[object]]:
         yield [number, *moved, label]
 
 
+def written_texts() -> list[tuple[str, str]]:
+    return [
+        (path.parent.name, text)
+        for path in sorted(TRAINING.glob("written/*/*.txt"))
+        for text in path.read_text(encoding="utf-8").splitlines()
+    ]
+
+
 def messages(rows: int) -> Iterator[list[object]]:
     """The invented training texts, each with a number of its own."""
-    paths = sorted(TRAINING.glob("written/*/*.txt"))
-    texts = [text for path in paths for text in path.read_text(encoding="utf-8").splitlines()]
+    texts = [text for _, text in written_texts()]
     yield ["id", "text"]
     for number in range(rows):
         yield [number, f"{random.choice(texts)} {number}"]
+
+
+def labelled_messages(rows: int) -> Iterator[list[object]]:
+    """The same texts with their words shuffled and one made up, so that none is a near-copy."""
+    texts = written_texts()
+    yield ["label", "text"]
+    for _ in range(rows):
+        label, text = random.choice(texts)
+        words = [*text.split(), "".join(random.choices(string.ascii_lowercase, k=4))]
+        yield [label, " ".join(random.sample(words, len(words)))]
 
 
 def write_table(path: Path, rows: Iterator[list[object]]) -> None:
@@ -103,11 +121,12 @@ def compare_predict(name: str, rows: int, runs: int, scratch: Path) -> None:
     show(f"{name}, pandas", [pair[1] for pair in pairs])
 
 
-def time_training(rows: int, scratch: Path) -> None:
+def time_training(name: str, rows: int | None, scratch: Path) -> None:
     source = scratch / "rows.csv"
-    write_table(source, samples(rows))
-    show("train", [measure(*NEARBAYES, "train", "cancer", "--data", source, "--out", scratch)])
-    predict = (*NEARBAYES, "predict", "cancer", source, "--output", scratch / "scored.csv")
+    table = samples(rows or 100_000) if name == "cancer" else labelled_messages(rows or 500_000)
+    write_table(source, table)
+    show(f"{name}, train", [measure(*NEARBAYES, "train", name, "--data", source, "--out", scratch)])
+    predict = (*NEARBAYES, "predict", name, source, "--output", scratch / "scored.csv")
     show("score the same rows", [measure(*predict, "--models", scratch)])
 
 
@@ -120,11 +139,11 @@ def main() -> None:
     given = parser.parse_args()
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        if given.job == "train":
-            time_training(given.rows or 100_000, Path(scratch))
-            return
         for name in [given.model] if given.model else ["cancer", "sms"]:
-            compare_predict(name, given.rows or 1_000_000, given.runs, Path(scratch))
+            if given.job == "train":
+                time_training(name, given.rows, Path(scratch))
+            else:
+                compare_predict(name, given.rows or 1_000_000, given.runs, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -133,7 +133,7 @@ def read_labelled(paths: Iterable[Path], reading: Reading) -> "Labelled":
     from nearbayes.files.table import name_of
 
     rows = Labelled()
-    for path in paths:
+    for path in dict.fromkeys(paths):
         with opened(path, reading) as table:
             rows.add(table, name_of(path), reading)
     for problem in rows.bad_rows[:_BAD_ROWS_SHOWN]:
