@@ -64,9 +64,10 @@ class Table:
             for number, row in batch:
                 if isinstance(row, str):
                     errors[len(rows)], row = row, [None] * width
-                elif len(row) <= key or str(row[key]).strip().lower() in suspects:
-                    if not self._is_data(row, number):
-                        continue
+                elif (
+                    len(row) <= key or str(row[key]).strip().lower() in suspects
+                ) and not self._is_data(row, number):
+                    continue
                 if len(row) != width:
                     row, problem = self._fitted(row)
                     if problem:
