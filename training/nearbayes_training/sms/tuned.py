@@ -19,10 +19,11 @@ from nearbayes_training.sms.messages import OWN, Messages
 ALPHA = 0.35
 MIN_TEXTS_PER_TERM = 2
 _MOST_TERMS = 300_000  # bounds the server's memory, whatever the corpus
-# A real inbox has more service texts than the corpora, and blocking one costs more. A user's own
-# rows are the best guide to theirs. Both count this many times in calibration and the threshold.
-EMPHASIS = 3
-_THRESHOLDS = np.arange(6, 19) / 20
+# What a row counts for in calibration and the threshold, if not 1. A real inbox has more service
+# texts than the corpora and less chat, and a user's own rows are the best guide to theirs.
+EMPHASIS = {"service": 2.5, "personal": 0.6}
+_OWN_EMPHASIS = 3
+_THRESHOLDS = np.arange(10, 19) / 20  # never below one half: blocking ham is the worse mistake
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def fit_tuned(messages: Messages, alpha: float = ALPHA) -> Fitted:
     # Kinds of their own keep a few hundred corrections from drowning in the corpora.
     labels = np.where(own, messages.labels + f"/{OWN}", messages.labels)
     kinds, kind = np.unique(labels, return_inverse=True)
-    weights = np.where(own | (messages.labels == "service"), EMPHASIS, 1)
+    weights = np.where(own, _OWN_EMPHASIS, [EMPHASIS.get(each, 1) for each in messages.labels])
     vectoriser = CountVectorizer(
         analyzer=text_features, min_df=MIN_TEXTS_PER_TERM, max_features=_MOST_TERMS
     )
@@ -97,9 +98,8 @@ def _calibrate(likelihoods: Floats, kind: NDArray[Any], weights: Any) -> tuple[f
 
 
 def _threshold(chance: Floats, spam: NDArray[np.bool_], weights: Any) -> float:
-    """Fewest weighted errors; among thresholds within noise of that, the nearest to one half."""
+    """Fewest weighted errors; among thresholds within noise of that, the lowest."""
     errors = (chance >= _THRESHOLDS[:, None]) != spam
     costs = errors @ weights
     noise = np.sqrt((errors != errors[costs.argmin()]) @ weights**2)
-    candidates = _THRESHOLDS[costs <= costs.min() + noise]
-    return float(candidates[np.abs(candidates - 0.5).argmin()])
+    return float(_THRESHOLDS[costs <= costs.min() + noise][0])
