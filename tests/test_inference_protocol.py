@@ -273,3 +273,4 @@ def test_keys_limits_metrics_a_prefix_and_draining_apply():
         assert server.http.get("/v2/models/sms/ready").status_code == 503
     assert re.search(r'predictions_total\{.*label="spam".*\} 3', metrics)
     assert 'route="/v2/models/{name}/ready"' in metrics
+    assert 'route="/v2/models/sms/versions/{version}/infer"' in metrics

@@ -166,7 +166,7 @@ def test_pasted_markup_stays_text_on_the_page_and_in_the_shell(page, server):
 def test_a_key_behind_a_prefix(page, guarded_server):
     paths = []
     page.on("request", lambda request: paths.append(request.url.removeprefix(guarded_server.url)))
-    page.goto(f"{guarded_server.url}/ml/")
+    page.goto(f"{guarded_server.url}/ml")
     key = page.get_by_label("API key")
     expect(key).to_be_visible()
     check_message(page, SPAM)
@@ -182,7 +182,7 @@ def test_a_key_behind_a_prefix(page, guarded_server):
 
 
 def test_the_api_reference_works_with_nothing_from_another_host(page, guarded_server):
-    page.goto(f"{guarded_server.url}/ml/")
+    page.goto(f"{guarded_server.url}/ml")
     page.get_by_role("link", name="API reference").click()
     page.locator('[data-path="/v2/health/live"]').click()
     press(page, "Try it out")

@@ -7,7 +7,7 @@ from hmac import compare_digest
 
 # Every other path needs a key, so a new route is closed until it is listed here.
 is_open = re.compile(
-    r"/|/metrics|/openapi\.json|/docs|/(health|v2/health|page|docs)/.*"
+    r"/?|/metrics|/openapi\.json|/docs|/(health|v2/health|page|docs)/.*"
     r"|/v2/models/[^/]+(/versions/[^/]+)?/ready"
 ).fullmatch
 

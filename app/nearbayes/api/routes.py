@@ -50,7 +50,7 @@ _BATCH = Rule[Batch[Any]](Batch[Any])
 _NO_OPTIONS = Options()
 
 
-def _options(scope: Scope) -> Options:
+def read_options(scope: Scope) -> Options:
     if not (query := scope["query_string"]):
         return _NO_OPTIONS
     fields = dict(parse_qsl(query.decode("latin-1"), keep_blank_values=True))
@@ -119,7 +119,7 @@ class PredictRoute:
 
 class SingleRoute(PredictRoute):
     def answer(self, model: Predictor[Any], scope: Scope, body: bytes) -> Answer:
-        options = _options(scope)
+        options = read_options(scope)
         replies, predictions = self.answer_each(model, [self.read(body)], options)
         return replies[0], predictions
 
@@ -138,7 +138,7 @@ class SingleRoute(PredictRoute):
 
 class BatchRoute(PredictRoute):
     def answer(self, model: Predictor[Any], scope: Scope, body: bytes) -> Answer:
-        options = _options(scope)
+        options = read_options(scope)
         items = _BATCH.one(parse_json(body, self.max_items), ("body",))["items"]
         limit = min(self.max_items, MAX_EXPLAINED_ITEMS) if options.explain else self.max_items
         if len(items) > limit:

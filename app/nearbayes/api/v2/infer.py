@@ -11,7 +11,7 @@ from starlette.types import Scope
 
 from nearbayes.api.bodies import parse_json
 from nearbayes.api.replies import Reply
-from nearbayes.api.routes import TASKS, Answer, PredictRoute, _options
+from nearbayes.api.routes import TASKS, Answer, PredictRoute, read_options
 from nearbayes.api.v2.messages import InferenceRequest
 from nearbayes.api.v2.signatures import DEFAULT_OUTPUTS, OUTPUTS, SIGNATURES
 from nearbayes.api.v2.tensors import attach_binary, to_bytes
@@ -40,7 +40,9 @@ class InferRoute(PredictRoute):
             raise self._too_many_rows()
         wanted = self._wanted(request)
         batch = SIGNATURES[self.task.name].to_batch(attach_binary(request["inputs"], binary))
-        threshold = (request.get("parameters") or {}).get("threshold", _options(scope).threshold)
+        threshold = (request.get("parameters") or {}).get(
+            "threshold", read_options(scope).threshold
+        )
         predictions = model.score(batch, threshold)
         return _reply(request.get("id"), wanted, predictions), predictions
 
