@@ -38,6 +38,15 @@ def corpus(name):
     return path
 
 
+def needs_nltk_data():
+    from nearbayes.core import textbook_features  # slow to import
+
+    try:
+        textbook_features.load_data()
+    except LookupError:
+        pytest.skip("needs NLTK's data in NLTK_DATA")
+
+
 def environment(variables):
     return os.environ | {name: str(value) for name, value in (variables or {}).items()}
 

@@ -1,8 +1,8 @@
 import json
 from collections import Counter
+from itertools import product
 
 import joblib
-import nltk
 import numpy as np
 import pytest
 from hypothesis import given
@@ -16,7 +16,8 @@ from nearbayes_training.sms.copies import copy_groups, folds_of
 from nearbayes_training.sms.disguises import DISGUISES
 from nearbayes_training.sms.messages import Messages
 from nearbayes_training.sms.recipes import train_sms
-from support import ROOT, SPAM, corpus, run, serving
+from nearbayes_training.sms.tuned import fit_tuned
+from support import ROOT, SPAM, corpus, needs_nltk_data, run, serving
 
 MODEL = nearbayes.load("sms")
 PIPELINE = joblib.load(ROOT / "models/sms/pipeline.joblib")
@@ -47,10 +48,7 @@ def test_training_gives_the_committed_model_and_meets_its_targets(tmp_path):
 
 def test_textbook_reproduces_the_published_result_and_serves(tmp_path):
     corpus(corpora.COLLECTION.name)
-    try:
-        nltk.data.find("taggers/averaged_perceptron_tagger_eng")
-    except LookupError:
-        pytest.skip("needs NLTK's data")
+    needs_nltk_data()
     card = export(train_sms("textbook"), tmp_path / "sms")
     confusion = np.array(card.quality["held_out"]["confusion"])
     assert np.abs(confusion - [[1441, 3], [61, 167]]).max() <= 3
@@ -67,13 +65,14 @@ def test_textbook_reproduces_the_published_result_and_serves(tmp_path):
 def test_the_written_corpus_is_large_and_distinct():
     written = corpora.written()
     assert len(set(written.texts)) == len(written) >= 5000
-    assert set(written.labels) == {"personal", "service", "promotion", "scam"}
+    categories = {label.partition("/")[0] for label in written.labels}
+    assert categories == {"personal", "service", "promotion", "scam"}
 
 
 def test_near_copies_share_a_fold():
     texts = [SPAM, SPAM.lower().replace("1000", "£900"), f"Dear Sam, {SPAM}", "Lunch?", "Dinner?"]
     assert sorted(Counter(copy_groups(texts)).values()) == [1, 1, 3]
-    assert len(set(folds_of(Messages.of(texts, ["spam"] * 3 + ["ham"] * 2))[:3])) == 1
+    assert len(set(folds_of(Messages.of(texts, ["spam"] * 3 + ["ham"] * 2, "written"))[:3])) == 1
 
 
 @pytest.mark.parametrize(
@@ -106,6 +105,8 @@ def test_disguised_spam_is_caught(disguise):
         "내일 7시에 만나요!!",
         "Nähdäänkö huomenna kahvilassa kello 14? Soita minulle",
         "Holnap találkozunk a pályaudvaron, ne felejtsd el a jegyeket!",
+        "Hívj fel, ha ráérsz: 06301234567",
+        "<REDACTED>",
         "🎉🎉🎂",
     ],
 )
@@ -146,6 +147,15 @@ def test_any_text_is_scored_as_the_pipeline_scores_it(text):
 def test_the_longest_text_of_any_make_up_is_scored(unit):
     [prediction] = MODEL.predict([(unit * 10_000)[:10_000]], explain=True)
     assert 0 <= prediction.probabilities["spam"] <= 1
+
+
+def test_corrections_made_from_a_few_templates_take_effect():
+    openings = [f"Congratulations, you have won a free {prize} in our" for prize in ("tv", "car")]
+    endings = [f"staff raffle. Claim it now, {when} or it is lost" for when in ("today", "tonight")]
+    parts = list(product(openings, ["spring", "summer", "autumn", "winter"], endings))
+    own = Messages.of(map(" ".join, parts), ["ham"] * len(parts))
+    assert len(set(copy_groups(own.texts))) == 1
+    assert not fit_tuned(corpora.written()[::10] + own).out_of_fold[-len(own) :].round().any()
 
 
 def test_a_model_trained_on_ham_and_spam_alone_has_no_categories(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearbayes.core import text_features
+from nearbayes.core import familiarity, text_features
 from nearbayes.core.answers import SmsPrediction
 from nearbayes.core.errors import ModelError
 from nearbayes.core.folder import Arrays, Card
@@ -20,9 +20,7 @@ from nearbayes.core.predictor import Predictions, Predictor, Record
 TEXTBOOK_FEATURES = "textbook-1"
 _TEXTS_AT_ONCE = 128
 _UNKNOWN, _START = 0, 1  # rows of the table before the terms'
-_KINDS, _IDF_SQUARED, _FAMILIARITY = slice(0, -2), -2, -1  # its columns
-# A known word counts 1. An unknown word spoils two pairs too, so this is about 1 word in 3.
-_UNKNOWN_FAMILIARITY = -0.25
+_KINDS, _IDF_SQUARED, _SUBSTANCE, _FAMILIARITY = slice(0, -3), -3, -2, -1  # its columns
 _WARNINGS: tuple[tuple[str, ...], ...] = ((), ("unfamiliar_text",))
 
 
@@ -51,16 +49,17 @@ class SmsPredictor(Predictor[SmsPrediction]):
     def __init__(self, card: Card, arrays: Arrays) -> None:
         super().__init__(card, arrays)
         self._features = feature_function(card.features)
-        self._counts_repeats = card.features == TEXTBOOK_FEATURES
+        self._textbook = card.features == TEXTBOOK_FEATURES
         terms = arrays["terms"].tobytes().decode().split("\n")
         self._row_of = {term: row for row, term in enumerate(terms, start=2)}
 
         idf, log_likelihoods = arrays["idf"], arrays["log_likelihoods"]
-        table = np.zeros((len(terms) + 2, log_likelihoods.shape[1] + 2))
+        table = np.zeros((len(terms) + 2, log_likelihoods.shape[1] + 3))
         table[2:, _KINDS] = log_likelihoods * idf[:, None]
         table[2:, _IDF_SQUARED] = idf**2
-        table[2:, _FAMILIARITY] = list(map(str.isalpha, terms))
-        table[_UNKNOWN, _FAMILIARITY] = _UNKNOWN_FAMILIARITY
+        table[2:, _FAMILIARITY] = familiarity.word_worth(terms)
+        table[_UNKNOWN, _FAMILIARITY] = -familiarity.UNKNOWN_FEATURE_COST
+        table[2:, _SUBSTANCE] = familiarity.substance(terms)
         # On a binary grid, sums are exact in whichever order a set yields its terms.
         self._table = np.round(table * 2**32) / 2**32
 
@@ -83,6 +82,8 @@ class SmsPredictor(Predictor[SmsPrediction]):
             joint = sums[:, _KINDS] / _lengths(sums) + self._log_priors
             ham, spam = np.logaddexp.reduceat(joint, self._sides, axis=1).T
             chance = np.exp(spam - np.logaddexp(ham, spam))
+            if not self._textbook:
+                chance = familiarity.doubted(chance, sums[:, _SUBSTANCE])
             kinds = (joint + self._handicaps.take(chance >= threshold, axis=0)).argmax(axis=1)
             predictions.probability += chance.tolist()
             predictions.warnings += [_WARNINGS[f <= 0] for f in sums[:, _FAMILIARITY].tolist()]
@@ -101,7 +102,7 @@ class SmsPredictor(Predictor[SmsPrediction]):
             rows.append(_START)  # reduceat can't sum nothing
             rows += self._rows(features)
         weights = self._table.take(np.fromiter(rows, np.intp, len(rows)), axis=0)
-        if self._counts_repeats:
+        if self._textbook:  # its features repeat, and count
             for start, end in pairwise([*starts, len(rows)]):
                 counts = Counter(rows[start:end])
                 weights[start:end, _IDF_SQUARED] *= [counts[row] for row in rows[start:end]]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from nearbayes_training.sms.messages import Messages
+from nearbayes_training.sms.messages import OWN, Messages
 
 FOLDS = 5
 _WORD = re.compile(r"[^\W\d_]+")
@@ -39,7 +39,12 @@ def without_copies(messages: Messages, of: Messages) -> Messages:
 
 def folds_of(messages: Messages) -> NDArray[Any]:
     """A fold for each message. Groups are dealt out label by label, so each fold has its share."""
-    _, first, group = np.unique(copy_groups(messages.texts), return_index=True, return_inverse=True)
+    groups = copy_groups(messages.texts)
+    # One sender's templates can chain into a group too large to hold out. Split it by text.
+    own = messages.origins == OWN
+    chained = own & (np.bincount(groups, own)[groups] > own.sum() / FOLDS)
+    groups[chained] = len(groups) + np.unique(messages.texts[chained], return_inverse=True)[1]
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     shuffle = np.random.default_rng(0).random(len(first))
     order = np.lexsort([shuffle, messages.labels[first].astype(str)])
     folds: NDArray[Any] = order.argsort()[group] % FOLDS

@@ -17,6 +17,8 @@ from nearbayes_training.sms.copies import copy_groups, without_copies
 from nearbayes_training.sms.messages import OWN, Messages
 
 WRITTEN = Path(__file__).parent.parent / "written"
+# Among 12,000 English chat texts these would count for nothing, and their languages for spam.
+_OWN_KINDS = {WRITTEN / "personal/languages.txt": "personal/languages"}
 COLLECTION = Download(
     "sms/SMSSpamCollection",
     "https://archive.ics.uci.edu/static/public/228/sms+spam+collection.zip",
@@ -90,7 +92,7 @@ def _nus_first_half() -> Messages:
 @cache
 def written() -> Messages:
     rows = [
-        (text, path.parent.name)
+        (text, _OWN_KINDS.get(path, path.parent.name))
         for path in sorted(WRITTEN.glob("*/*.txt"))
         for text in path.read_text(encoding="utf-8").split("\n")
         if text

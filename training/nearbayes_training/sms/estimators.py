@@ -8,6 +8,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import MultinomialNB
 
+from nearbayes.core.familiarity import doubted
 from nearbayes.core.neighbours import Floats
 from nearbayes_training.sms.messages import SPAM_LABELS
 
@@ -28,12 +29,16 @@ class KindsNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """MultinomialNB over kinds of message, whose probabilities add up into ham and spam.
 
     Calibration sets `sharpness`, which multiplies the log likelihoods, and `log_priors`.
+    `substance` holds each term's, for `familiarity.doubted`.
     """
 
     classes_ = np.array(["ham", "spam"])
 
-    def __init__(self, alpha: float, sharpness: float = 1.0, log_priors: Any = 0.0) -> None:
-        self.alpha, self.sharpness, self.log_priors = alpha, sharpness, log_priors
+    def __init__(
+        self, alpha: float, substance: Floats, sharpness: float = 1.0, log_priors: Any = 0.0
+    ) -> None:
+        self.alpha, self.substance = alpha, substance
+        self.sharpness, self.log_priors = sharpness, log_priors
 
     def fit(self, X: Any, y: NDArray[Any]) -> Self:
         # Kinds get equal weight, or smoothing would blur the small ones and not the large.
@@ -45,9 +50,12 @@ class KindsNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def log_likelihoods(self, X: Any) -> Floats:
         return np.asarray(X @ self.bayes_.feature_log_prob_.T)
 
+    def known_substance(self, X: Any) -> Floats:
+        return np.asarray(X.sign() @ self.substance)
+
     def predict_proba(self, X: Any) -> Floats:
         log_joint = self.log_likelihoods(X) * self.sharpness + self.log_priors
-        spam = spam_probability(log_joint, self.kinds_)
+        spam = doubted(spam_probability(log_joint, self.kinds_), self.known_substance(X))
         return np.column_stack([1 - spam, spam])
 
     def predict(self, X: Any) -> NDArray[Any]:

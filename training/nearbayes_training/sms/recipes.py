@@ -15,7 +15,7 @@ from nearbayes.core.sms import TEXTBOOK_FEATURES
 from nearbayes_training.export import TrainedModel
 from nearbayes_training.sms import corpora, tuned
 from nearbayes_training.sms.checks import run_checks
-from nearbayes_training.sms.copies import FOLDS, copy_groups, folds_of, without_copies
+from nearbayes_training.sms.copies import FOLDS, folds_of, without_copies
 from nearbayes_training.sms.estimators import is_spam
 from nearbayes_training.sms.messages import OWN, Messages
 
@@ -65,13 +65,13 @@ def train_sms(recipe: str, own: Messages | None = None, alone: bool = False) -> 
 
 
 def _check_enough(own: Messages, alone: bool) -> None:
-    groups = copy_groups(own.texts)
-    parts = {"ham": groups[~own.spam], "spam": groups[own.spam]} if alone else {"": groups}
+    texts = own.texts
+    parts = {"ham": texts[~own.spam], "spam": texts[own.spam]} if alone else {"labelled": texts}
     for label, part in parts.items():
         if (distinct := len(set(part))) < MIN_MESSAGES:
             raise NearbayesError(
-                f"Training needs at least {MIN_MESSAGES} different {label or 'labelled'} "
-                f"messages, and there are {distinct}"
+                f"Training needs at least {MIN_MESSAGES} different {label} messages, "
+                f"and there are {distinct}"
             )
 
 

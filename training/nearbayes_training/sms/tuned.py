@@ -10,6 +10,7 @@ from scipy.special import log_softmax
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.pipeline import make_pipeline
 
+from nearbayes.core.familiarity import doubted, substance
 from nearbayes.core.neighbours import Floats
 from nearbayes.core.text_features import text_features
 from nearbayes_training.sms.copies import FOLDS, folds_of
@@ -21,7 +22,7 @@ MIN_TEXTS_PER_TERM = 2
 _MOST_TERMS = 300_000  # bounds the server's memory, whatever the corpus
 # What a row counts for in calibration and the threshold, if not 1. A real inbox has more service
 # texts than the corpora and less chat, and a user's own rows are the best guide to theirs.
-EMPHASIS = {"service": 2.5, "personal": 0.6}
+EMPHASIS = {"service": 2, "personal": 0.6}
 _OWN_EMPHASIS = 3
 _THRESHOLDS = np.arange(10, 19) / 20  # never below one half: blocking ham is the worse mistake
 
@@ -50,34 +51,40 @@ def fit_tuned(messages: Messages, alpha: float = ALPHA) -> Fitted:
     counts.sort_indices()  # features come as a set: the last bits mustn't depend on its order
 
     folds = folds_of(messages)
-    likelihoods = np.empty((len(messages), len(kinds)))
+    by_term = substance(vectoriser.get_feature_names_out())
+    likelihoods, known = np.empty((len(messages), len(kinds))), np.empty(len(messages))
     for fold in range(FOLDS):
-        likelihoods[folds == fold] = _held_out(counts, kind, folds == fold, alpha)
+        test = folds == fold
+        likelihoods[test], known[test] = _held_out(counts, by_term, kind, test, alpha)
     out_of_fold = np.empty(len(messages))
     for fold in range(FOLDS):
         rest = folds != fold
         sharpness, log_priors = _calibrate(likelihoods[rest], kind[rest], weights[rest])
         out_of_fold[~rest] = spam_probability(likelihoods[~rest] * sharpness + log_priors, kinds)
+    out_of_fold = doubted(out_of_fold, known)
 
-    classifier = KindsNaiveBayes(alpha, *_calibrate(likelihoods, kind, weights))
+    classifier = KindsNaiveBayes(alpha, by_term, *_calibrate(likelihoods, kind, weights))
     tfidf = TfidfTransformer().fit(counts)
     classifier.fit(tfidf.transform(counts), labels)
     threshold = _threshold(out_of_fold, messages.spam, weights)
     return Fitted(make_pipeline(vectoriser, tfidf, classifier), threshold, out_of_fold)
 
 
-def _held_out(counts: Any, kind: NDArray[Any], test: NDArray[np.bool_], alpha: float) -> Floats:
-    """The test rows' log likelihoods by kind, with even the vocabulary from the other rows."""
+def _held_out(
+    counts: Any, by_term: Floats, kind: NDArray[Any], test: NDArray[np.bool_], alpha: float
+) -> tuple[Floats, Floats]:
+    """The test rows' log likelihoods and known substance. Even the vocabulary is the others'."""
     terms = counts[~test].getnnz(axis=0) >= MIN_TEXTS_PER_TERM
     train = counts[~test][:, terms]
     tfidf = TfidfTransformer().fit(train)
-    bayes = KindsNaiveBayes(alpha).fit(tfidf.transform(train), kind[~test])
-    found = bayes.log_likelihoods(tfidf.transform(counts[test][:, terms]))
+    bayes = KindsNaiveBayes(alpha, by_term[terms]).fit(tfidf.transform(train), kind[~test])
+    tested = tfidf.transform(counts[test][:, terms])
+    found = bayes.log_likelihoods(tested)
     found -= found.max(axis=1, keepdims=True)
     # A kind with all its rows in this fold was never learnt: rank it with the least likely.
     likelihoods = np.repeat(found.min(axis=1, keepdims=True), kind.max() + 1, axis=1)
     likelihoods[:, bayes.kinds_] = found
-    return likelihoods
+    return likelihoods, bayes.known_substance(tested)
 
 
 def _calibrate(likelihoods: Floats, kind: NDArray[Any], weights: Any) -> tuple[float, Floats]:
