@@ -6,6 +6,7 @@ import click
 
 from nearbayes.cli.evaluate import evaluate
 from nearbayes.cli.predict import predict
+from nearbayes.cli.report import report
 from nearbayes.cli.serve import serve
 from nearbayes.cli.train import train
 from nearbayes.core.errors import NearbayesError
@@ -29,7 +30,7 @@ class _Commands(click.Group):
             raise click.ClickException(message) from None
 
 
-@click.group(cls=_Commands, commands=[serve, predict, evaluate, train])
+@click.group(cls=_Commands, commands=[serve, predict, evaluate, train, report])
 @click.version_option(package_name="nearbayes")
 def main() -> None:
     """Breast cytology and SMS spam predictions."""

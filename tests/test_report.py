@@ -1,0 +1,87 @@
+"""The studies' exact reference results, and the report without the SMS corpora."""
+
+import re
+
+import numpy as np
+import pytest
+
+from nearbayes_training.report.sections.rivals import verdict
+from nearbayes_training.report.studies import cars, neighbours, words
+from nearbayes_training.report.studies.rivals import OURS
+from support import corpus, run
+
+
+def test_backward_selection_keeps_the_published_six():
+    steps = neighbours.backward_selection()
+    assert steps[0]["confusion"] == [[141, 2], [3, 64]]
+    assert steps[3]["columns"] == (0, 2, 3, 5, 6, 7)
+    assert steps[3]["confusion"] == [[141, 2], [2, 65]]
+    assert max(step["accuracy"] for step in steps[4:]) < steps[3]["accuracy"]
+
+
+def test_distances_grow_like_a_root_and_draw_together():
+    least, mean = neighbours.pair_distances()
+    assert mean[0] == pytest.approx(1 / 3, rel=0.05)  # the root is a limit, poor on a line
+    assert mean[1:] == pytest.approx(np.sqrt(neighbours.DIMENSIONS[1:] / 6), rel=0.05)
+    assert least[0] / mean[0] < 0.01 and least[-1] / mean[-1] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("rows", "epochs", "line", "wrong"),
+    [(15, 20, [1.05, -0.3, -0.3], 0), (16, 100, [1.65, -0.45, -0.75], 2)],
+)
+def test_perceptron_finds_the_published_lines(rows, epochs, line, wrong):
+    weights, found_wrong = cars.perceptron(rows, epochs)
+    assert (weights[-1].tolist(), found_wrong) == (pytest.approx(line), wrong)
+
+
+def test_a_line_separates_all_sixteen_cars_in_the_networks_hidden_space():
+    found = cars.network()
+    bias, *weights = found["output_weights"]
+    assert max(found["right"]) == 16
+    assert (found["hidden"] @ weights + bias > 0).tolist() == cars.ACCEPTABLE.tolist()
+
+
+def test_zipf_counts_and_exponent():
+    corpus("sms/SMSSpamCollection")
+    counts, exponent, _ = words.zipf()
+    commonest = [("to", 2253), ("you", 2245), ("the", 1339), ("and", 980), ("in", 903)]
+    assert (list(counts.items())[:5], round(exponent, 2)) == (commonest, -1.16)
+
+
+def test_smoothing_keeps_one_word_from_ruling_ham_out():
+    corpus("sms/SMSSpamCollection")
+    plain, smoothed = words.bayes_rule("prize", alpha=0), words.bayes_rule("prize", alpha=1)
+    assert plain["prior"] == pytest.approx([4827 / 5574, 747 / 5574])
+    assert plain["posterior"].tolist() == [0, 1]
+    assert 0.9 < smoothed["posterior"][1] < 0.99
+
+
+def test_every_classifier_that_beats_ours_is_named():
+    found = {OURS: {"mcc": 0.9}, "Worse": {"mcc": 0.8}, "Level": {"mcc": 0.9001}}
+    assert verdict(found, "mcc").endswith("beaten by none.")
+    found |= {"Better": {"mcc": 0.91}, "Best": {"mcc": 0.95}}
+    assert verdict(found, "mcc").endswith("beaten by Best (0.950), Better (0.910).")
+
+
+def test_without_the_corpora_the_rest_is_written_and_the_gap_named(tmp_path):
+    (tmp_path / "sms").mkdir()
+    (tmp_path / "sms/SMSSpamCollection").write_text("damaged, so no download is tried")
+    done = run("report", "--out", tmp_path / "new/folder", env={"NEARBAYES_DATA_DIR": tmp_path})
+    assert done.returncode == 0, done.stderr
+    assert "[1/" in done.stderr and "Warning" not in done.stderr
+    assert done.stderr.count("checksum") == 1
+
+    page = (tmp_path / "new/folder/report.html").read_text(encoding="utf-8")
+    for told in (page, done.stderr):
+        assert re.search("Left out for lack of the SMS Spam Collection: SMS: .*Zipf", told)
+    titles = re.findall("<h2>(.*?)</h2>", page)
+    assert len(titles) == 10 and not any("SMS" in title for title in titles)
+    assert set(re.findall('(?:src|href)="(#|[^,"]*)', page)) == {"#", "data:image/png;base64"}
+    assert str(tmp_path) not in page
+
+
+def test_out_must_be_a_folder(tmp_path):
+    (tmp_path / "file").touch()
+    done = run("report", "--out", tmp_path / "file")
+    assert done.returncode == 2 and "is a file" in done.stderr

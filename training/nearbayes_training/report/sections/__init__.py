@@ -1,0 +1,1 @@
+"""Each section runs a study and yields its plots, tables and sentences as HTML."""

@@ -1,0 +1,1 @@
+"""Seeded experiments. They return figures and draw nothing."""
