@@ -11,7 +11,7 @@ from nearbayes.cli.serve import serve
 from nearbayes.cli.train import train
 from nearbayes.core.errors import NearbayesError
 
-_TRAIN_EXTRA = {"joblib", "matplotlib", "nltk", "platformdirs", "scipy", "sklearn"}
+_TRAIN_EXTRA = {"joblib", "matplotlib", "nltk", "platformdirs", "scipy", "sklearn", "threadpoolctl"}
 
 
 class _Commands(click.Group):
