@@ -89,7 +89,7 @@ def main() -> None:
     print(f"{time.monotonic() - began:4.0f} s in all", file=sys.stderr)
     print(report.tables(figures))
     if given.write:
-        report.write_page(figures)
+        report.write_page(figures, given.rounds, given.seconds)
 
 
 if __name__ == "__main__":

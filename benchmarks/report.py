@@ -73,14 +73,15 @@ def tables(figures: Figures) -> str:
     return "\n\n".join(parts)
 
 
-def _machine() -> str:
+def _conditions(rounds: int, seconds: int) -> str:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     folders = [str(path) for path in sorted(HERE.glob(".venv-*/lib/*/site-packages"), reverse=True)]
     # Later folders win, so FastAPI's version is its own environment's and not MLServer's.
     found = {each.name.lower(): each.version for each in distributions(path=folders)}
     named = ("mosec", "mlserver", "fastapi", "onnxruntime", "uvicorn", "scikit-learn")
     return (
-        f"Measured on {date.today()}: {processor[1] if processor else platform.machine()}, "
+        f"Measured on {date.today()}, in {rounds} rounds of {seconds} s: "
+        f"{processor[1] if processor else platform.machine()}, "
         f"{os.cpu_count()} cores, Python {platform.python_version()}, "
         f"{', '.join(f'{name} {found[name]}' for name in named)}."
     )
@@ -103,9 +104,11 @@ def _draw(figures: Figures) -> None:
     chart.savefig(CHART, dpi=90)
 
 
-def write_page(figures: Figures) -> None:
+def write_page(figures: Figures, rounds: int, seconds: int) -> None:
     _draw(figures)
     picture = f"![Each server's medians, from the tables below]({CHART.relative_to(PAGE.parent)})"
     before, opening, _, closing, after = re.split("(<!-- /?results -->)", PAGE.read_text("utf-8"))
-    results = "\n\n".join([opening, _machine(), picture, tables(figures), closing])
+    results = "\n\n".join(
+        [opening, _conditions(rounds, seconds), picture, tables(figures), closing]
+    )
     PAGE.write_text(before + results + after, "utf-8")

@@ -59,12 +59,8 @@ def verdicts(figures: Figures) -> Iterator[list[str]]:
             found[f"{_MEMORY_LIMIT} MB"] = _MEMORY_LIMIT
             if "nearbayes" in found and (present := found.keys() & rivals):
                 best = (max if sign in "≥>" else min)(present, key=found.get)
-                yield [
-                    title,
-                    model,
-                    best,
-                    *_verdict(found["nearbayes"] / found[best], sign, wanted),
-                ]
+                ratio = found["nearbayes"] / found[best]
+                yield [title, model, best, *_verdict(ratio, sign, wanted)]
     for (title, model), sizes in figures.items():
         if title in GROWTH:
             each = [(median(runs) / int(size.replace(",", ""))) for size, runs in sizes.items()]
