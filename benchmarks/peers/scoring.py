@@ -19,8 +19,8 @@ def _onnx():
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     run = onnxruntime.InferenceSession(FILE, options).run
-    # Its TF-IDF matrix is dense, so a large batch of texts is quicker in pieces.
-    dtype, step = (np.float32, 1000) if MODEL == "cancer" else (object, 64)
+    # Its TF-IDF and distance matrices are dense: larger pieces cost memory and gain no speed.
+    dtype, step = (np.float32, 256) if MODEL == "cancer" else (object, 16)
 
     def predict_proba(rows):
         rows = np.asarray(rows, dtype)
