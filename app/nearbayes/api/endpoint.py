@@ -15,6 +15,7 @@ from nearbayes.api.routes import PredictRoute, SingleRoute
 from nearbayes.api.served_models import ServedModels
 from nearbayes.api.transfers import SMALL_BYTES, Transfers, refuse_unread
 from nearbayes.core.errors import InputError
+from nearbayes.core.predictor import Predictions
 
 # Below this a request takes about a millisecond, and a thread would cost more than it saves.
 _INLINE_BYTES = 16 * 1024
@@ -41,7 +42,7 @@ class Endpoint:
     ) -> None:
         self._route, self._models, self._transfers = route, models, transfers
         self._single = route if isinstance(route, SingleRoute) else None
-        self._count = metrics.prediction_log(route.task.name, batches=not self._single).append
+        self._record = metrics.record
         self._turn = _Turn()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -84,22 +85,25 @@ class Endpoint:
     def _score(self, turn: _Turn, route: SingleRoute) -> None:
         self._turn = _Turn()
         turn.replies, predictions = route.answer_each(self._models[route.task.name], turn.items)
-        self._count(predictions)
+        self._record(route.task.name, predictions, False)
 
     async def _answer(self, scope: Scope, body: bytes) -> Reply:
         if len(body) <= _INLINE_BYTES and b"explain" not in scope["query_string"]:
-            return self._work(scope, body)
-        small_queue = _long_singles if self._single else _small_batches
-        queue = small_queue if len(body) <= SMALL_BYTES else _large_bodies
-        with self._transfers.holding(body):
-            return await asyncio.wrap_future(queue.submit(self._work, scope, body))
+            reply, predictions = self._work(scope, body)
+        else:
+            small_queue = _long_singles if self._single else _small_batches
+            queue = small_queue if len(body) <= SMALL_BYTES else _large_bodies
+            with self._transfers.holding(body):
+                work = queue.submit(self._work, scope, body)
+                reply, predictions = await asyncio.wrap_future(work)
+        if predictions is not None:
+            self._record(self._route.task.name, predictions, not self._single)
+        return reply
 
-    def _work(self, scope: Scope, body: bytes) -> Reply:
+    def _work(self, scope: Scope, body: bytes) -> tuple[Reply, Predictions[Any] | None]:
         route = self._route
         try:
-            reply, predictions = route.answer(self._models[route.task.name], scope, body)
+            return route.answer(self._models[route.task.name], scope, body)
         except (InputError, HTTPException) as error:
             # Here: in a future, its traceback would keep the whole parsed body in memory.
-            return reply_to(route.path, error)
-        self._count(predictions)
-        return reply
+            return reply_to(route.path, error), None

@@ -5,7 +5,7 @@ from collections import Counter as Tally
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, disable_created_metrics
@@ -20,17 +20,25 @@ from nearbayes.core.predictor import Predictions
 _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 20)
 _ITEMS = (1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
 _PROBABILITIES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-PredictionLog = list[Predictions[Any]]
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+def _drained(pending: dict[K, V]) -> Iterator[tuple[K, V]]:
+    while pending:
+        yield pending.popitem()
 
 
 class Metrics(Collector):
-    """Any thread may append to a prediction log; the rest is for the event loop."""
+    """Only for the event loop's thread."""
 
     def __init__(self, models: ServedModels) -> None:
         self.durations: dict[tuple[str, int], list[float]] = defaultdict(list)
         """Seconds taken, by route and status."""
         self._models = models
-        self._prediction_logs: dict[tuple[str, bool], PredictionLog] = defaultdict(list)
+        self._probabilities: dict[tuple[str, float], list[float]] = defaultdict(list)
+        self._warned: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        self._batch_sizes: dict[str, list[int]] = defaultdict(list)
 
         disable_created_metrics()  # type: ignore[no-untyped-call]
         parts = CollectorRegistry()
@@ -59,34 +67,30 @@ class Metrics(Collector):
             for label in model.labels:
                 self._labels.labels(name, label)
 
-    def prediction_log(self, name: str, batches: bool) -> PredictionLog:
-        return self._prediction_logs[name, batches]
+    def record(self, name: str, predictions: Predictions[Any], is_batch: bool) -> None:
+        self._probabilities[name, predictions.threshold] += predictions.probability
+        if any(predictions.warnings):
+            self._warned[name] += filter(None, predictions.warnings)
+        if is_batch:
+            self._batch_sizes[name].append(len(predictions))
 
     def fold(self) -> None:
-        while self.durations:
-            (route, status), seconds = self.durations.popitem()
+        for (route, status), seconds in _drained(self.durations):
             self._requests.labels(route, status).inc(len(seconds))
             self._seconds.observe(route, seconds)
-        for (name, batches), log in self._prediction_logs.items():
-            if taken := log[:]:
-                del log[: len(taken)]
-                self._fold_predictions(name, taken, batches)
-        self._versions.stamp({(name, model.card.version) for name, model in self._models.items()})
-
-    def _fold_predictions(self, name: str, log: PredictionLog, batches: bool) -> None:
-        sizes = [len(each.probability) for each in log]
-        if batches:
-            self._sizes.observe(name, sizes)
-        chances = np.fromiter(chain.from_iterable(each.probability for each in log), float)
-        self._chances.observe(name, chances)
-        positives = int((chances >= np.repeat([each.threshold for each in log], sizes)).sum())
-        negative, positive = self._models[name].labels
-        self._labels.labels(name, negative).inc(len(chances) - positives)
-        self._labels.labels(name, positive).inc(positives)
-        warned = filter(None, chain.from_iterable(each.warnings for each in log))
-        for codes, count in Tally(warned).items():
-            for code in codes:
+        for (name, threshold), listed in _drained(self._probabilities):
+            chances = np.fromiter(listed, float, len(listed))
+            self._chances.observe(name, chances)
+            positives = np.count_nonzero(chances >= threshold)
+            negative, positive = self._models[name].labels
+            self._labels.labels(name, negative).inc(len(chances) - positives)
+            self._labels.labels(name, positive).inc(positives)
+        for name, warned in _drained(self._warned):
+            for code, count in Tally(chain.from_iterable(warned)).items():
                 self._warnings.labels(name, code).inc(count)
+        for name, sizes in _drained(self._batch_sizes):
+            self._sizes.observe(name, sizes)
+        self._versions.stamp({(name, model.card.version) for name, model in self._models.items()})
 
     def collect(self) -> Iterator[Metric]:
         self.fold()

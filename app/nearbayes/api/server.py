@@ -41,6 +41,7 @@ def _run_uvicorn(settings: Settings) -> None:
         timeout_lame_duck=settings.drain_seconds,
         timeout_graceful_shutdown=settings.body_timeout_seconds + 10,
         lifespan="on",
+        http="httptools",  # not "auto", which prefers an experimental parser if it is installed
         ws="none",
         log_config=None,
         log_level="info",
@@ -63,6 +64,7 @@ def start_worker() -> ASGIApp:
         logger.error("This worker can't start. %s", error)
         sys.exit(1)  # the supervisor keeps trying, while the other workers serve
     gc.freeze()  # or each full collection would walk every imported module
+    gc.set_threshold(50_000)  # a batch's thousands of dicts are freed anyway, without a collection
     # While a thread scores a batch, the event loop waits this long after each system call.
     sys.setswitchinterval(0.0005)
     return app

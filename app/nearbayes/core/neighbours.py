@@ -45,10 +45,17 @@ class NeighbourIndex:
         self._k, self._p = k, p
         self._columns = np.flatnonzero(np.ptp(levels, axis=1))
         self._offsets = np.arange(len(self._columns))[:, None] * levels.shape[1]
-        levels = levels[self._columns].astype(np.int16 if p == 1 else np.int32)
+        # Time goes to moving the table's rows, so hold it in the narrowest type that is exact.
+        self._unit = int(np.gcd.reduce(levels, axis=None))
+        levels = (levels[self._columns] // self._unit).astype(np.int32)
+        narrowest = np.min_scalar_type((levels.max(axis=1) ** p).sum())
         stored = np.take_along_axis(levels, np.concatenate(self.rows).T[self._columns], axis=1)
-        gaps = np.abs(levels[:, :, None] - stored[:, None, :]) ** p
-        self._table = np.ascontiguousarray(gaps.reshape(levels.size, len(rows)))
+        self._table = np.concatenate(
+            [
+                (np.abs(values[:, None] - column) ** p).astype(narrowest)
+                for values, column in zip(levels, stored, strict=True)
+            ]
+        )
         self._split = len(self.rows[0])
         self._chunk = max(1, _CELLS_AT_ONCE // len(rows))
 
@@ -62,7 +69,7 @@ class NeighbourIndex:
                 gaps.partition(k - 1)
                 found[chunk, label] = gaps[:, :k]
         found.sort()
-        return found if self._p == 1 else np.sqrt(found)
+        return found * self._unit if self._p == 1 else np.sqrt(found * self._unit**2)
 
     def nearest_rows(self, sample: Scores) -> list[Scores]:
         """The rows behind one sample's distances, by class."""

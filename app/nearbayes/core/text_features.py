@@ -11,7 +11,7 @@ from nearbayes.core.links import take_links
 
 NAME = "words-and-links-1"
 OF_THE_WHOLE_TEXT = ("LENGTH ", "ENDS ", "SPACED ")
-_TOKEN = re.compile(r"[a-z]+|0+|[^\W\d_a-z]+|[^\s.,]")
+_TOKEN = re.compile(r"[a-z]++|0++|[^\W\d_a-z]++|[^\s.,]")
 _DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LONG_NUMBER = re.compile(r"[0-9]{5,}")
 _LATIN_RUN = re.compile(r"[a-z]{9,}")
