@@ -54,6 +54,7 @@ def _run_uvicorn(settings: Settings) -> None:
 def start_worker() -> ASGIApp:
     # Ctrl-C doesn't wait for a drain, and there is nothing to save.
     signal.signal(signal.SIGINT, lambda *_: os._exit(0))
+    gc.set_threshold(50_000)  # imports and batches make thousands of objects, and few cycles
     from nearbayes.api.application import create_app  # which a supervisor has no use for
 
     try:
@@ -64,7 +65,6 @@ def start_worker() -> ASGIApp:
         logger.error("This worker can't start. %s", error)
         sys.exit(1)  # the supervisor keeps trying, while the other workers serve
     gc.freeze()  # or each full collection would walk every imported module
-    gc.set_threshold(50_000)  # a batch's thousands of dicts are freed anyway, without a collection
     # While a thread scores a batch, the event loop waits this long after each system call.
     sys.setswitchinterval(0.0005)
     return app
