@@ -74,7 +74,7 @@ def test_a_model_whose_two_forms_disagree_is_not_written(models, trained):
     with pytest.raises(nearbayes.NearbayesError, match="differ"):
         export(wrong, models / "cancer")
     assert nearbayes.load("cancer", models).card.recipe == "tuned"
-    assert sorted(os.listdir(models)) == ["cancer", "sms"]
+    assert sorted(path.name for path in models.iterdir()) == ["cancer", "sms"]
 
 
 def test_training_replaces_a_model_but_no_other_files(models, trained):

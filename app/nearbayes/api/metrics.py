@@ -81,7 +81,7 @@ class Metrics(Collector):
         for (name, threshold), listed in _drained(self._probabilities):
             chances = np.fromiter(listed, float, len(listed))
             self._chances.observe(name, chances)
-            positives = np.count_nonzero(chances >= threshold)
+            positives = int(np.count_nonzero(chances >= threshold))
             negative, positive = self._models[name].labels
             self._labels.labels(name, negative).inc(len(chances) - positives)
             self._labels.labels(name, positive).inc(positives)
