@@ -42,6 +42,9 @@ def test_stalled_uploads_shut_out_only_large_requests_and_time_out(tight):
             stack.enter_context(start_upload(tight, BATCH, len(LARGE), LARGE[:sent]))
             for sent in (0, 550_000, 550_000)
         ]
+        # Each takes a turn of the server's loop, so it reads the uploads before their rival comes.
+        for _ in range(50):
+            tight.http.get("/health/live")
         response = wait_for(lambda: busy(tight))
         assert (response.headers["retry-after"], list(response.json())) == ("1", ["detail"])
         assert tight.http.post("/predict/sms", json=LONG_TEXT).is_success
