@@ -18,7 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from nearbayes.core.inputs import SCORE_NAMES
+from nearbayes.core.cancer.inputs import SCORE_NAMES
 from nearbayes_training.cancer.samples import wisconsin
 from nearbayes_training.sms.corpora import collection
 

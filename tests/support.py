@@ -14,7 +14,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from nearbayes.core.inputs import SCORE_NAMES
+from nearbayes import ModelError
+from nearbayes.core.cancer.inputs import SCORE_NAMES
 from nearbayes_training.downloads import data_folder
 
 ROOT = Path(__file__).parent.parent
@@ -39,11 +40,11 @@ def corpus(name):
 
 
 def needs_nltk_data():
-    from nearbayes.core import textbook_features  # slow to import
+    from nearbayes.core.sms.features import textbook_1  # slow to import
 
     try:
-        textbook_features.load_data()
-    except LookupError:
+        textbook_1.load_data()
+    except ModelError:
         pytest.skip("needs NLTK's data in NLTK_DATA")
 
 

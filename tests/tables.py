@@ -6,7 +6,7 @@ import io
 from click.testing import CliRunner
 
 from nearbayes.cli import main
-from nearbayes.core.inputs import SCORE_NAMES
+from nearbayes.core.cancer.inputs import SCORE_NAMES
 from support import SPAM
 
 SAMPLES = [

@@ -8,7 +8,7 @@ import pytest
 from nearbayes import NearbayesError
 from nearbayes.api import status
 from nearbayes.api.application import create_app
-from nearbayes.api.logs import JsonLines
+from nearbayes.api.monitoring.logs import JsonLines
 from nearbayes.core.predictor import Predictor
 from operating import in_process, log_lines, metric, wait_for
 from support import run, serving
@@ -175,3 +175,32 @@ def test_a_bad_setting_is_refused_by_name(monkeypatch, name, value):
     monkeypatch.setenv(f"NEARBAYES_{name}", value)
     with pytest.raises(NearbayesError, match=f"^NEARBAYES_{name}: "):
         create_app()
+
+
+def test_a_fault_in_one_item_spares_the_others_of_its_turn(monkeypatch):
+    score, sizes = Predictor.score, []
+
+    def faulty(model, batch, *options):
+        sizes.append(len(batch))
+        if "3" in batch:
+            raise KeyError
+        return score(model, batch, *options)
+
+    async def ask(client):
+        posts = (client.post("/predict/sms", json={"text": str(n)}) for n in range(10))
+        return [each.status_code for each in await asyncio.gather(*posts)]
+
+    monkeypatch.setattr(Predictor, "score", faulty)
+    assert asyncio.run(ask(in_process())) == [200] * 3 + [500] + [200] * 6
+    assert sizes == [10] + [1] * 10
+
+
+def test_an_empty_threshold_variable_is_unset_for_the_service_and_the_commands():
+    env = {"NEARBAYES_SMS_THRESHOLD": ""}
+    with serving(env=env) as server:
+        assert server.http.post("/predict/sms", json=TEXT).json()["threshold"] > 0
+    assert run("predict", "sms", "--text", "Lunch?", env=env).returncode == 0
+    for command in (["serve"], ["predict", "sms", "--text", "Lunch?"]):
+        assert (
+            "NEARBAYES_SMS_THRESHOLD: " in run(*command, env={"NEARBAYES_SMS_THRESHOLD": 2}).stderr
+        )

@@ -46,10 +46,8 @@ def test_training_gives_the_committed_model_and_meets_its_targets(tmp_path):
 def test_the_order_of_training_rows_changes_nothing(fit, with_ids):
     rows = wisconsin()[:200]
     rows = rows if with_ids else Samples(rows.scores, rows.malignant)
-    (first, threshold), (second, other_threshold) = (
-        fit(each) for each in (rows, rows[np.random.default_rng(1).permutation(200)])
-    )
-    assert threshold == other_threshold
+    first, second = (fit(each) for each in (rows, rows[np.random.default_rng(1).permutation(200)]))
+    assert first.threshold == second.threshold
     assert (first.predict_proba(RANDOM_SAMPLES) == second.predict_proba(RANDOM_SAMPLES)).all()
 
 
@@ -57,7 +55,7 @@ def test_textbook_reproduces_the_published_confusion_matrix():
     train, test = map(
         wisconsin().__getitem__, train_test_split(np.arange(699), test_size=0.3, random_state=42)
     )
-    predicted = fit_textbook(train)[0].predict(test.scores) == "malignant"
+    predicted = fit_textbook(train).predict(test.scores) == "malignant"
     assert confusion_matrix(test.malignant, predicted).tolist() == [[141, 2], [3, 64]]
 
 
@@ -105,7 +103,11 @@ def test_the_public_model_shows_its_neighbours():
     assert (nearest.distance, nearest.scores) == (0, MALIGNANT)
 
 
-def test_a_users_own_patients_are_never_shown(tmp_path):
-    export(train_cancer("textbook", own=wisconsin()[:100]), tmp_path / "cancer")
+@pytest.mark.parametrize("claims_public", [False, True])
+def test_a_users_own_patients_are_never_shown(tmp_path, claims_public):
+    card = export(train_cancer("textbook", own=wisconsin()[:100]), tmp_path / "cancer")
+    assert not card.training_rows_public
+    card.training_rows_public = claims_public
+    (tmp_path / "cancer/card.json").write_text(card.model_dump_json())
     [record] = nearbayes.load("cancer", tmp_path).predict([MALIGNANT], explain=True).records()
     assert list(record["explanation"]) == ["votes"]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nearbayes.core.inputs import SCORE_NAMES
+from nearbayes.core.cancer.inputs import SCORE_NAMES
 from support import BENIGN, MALIGNANT, SPAM, serving
 
 SAMPLES = [BENIGN, MALIGNANT, MALIGNANT | {"bare_nuclei": None}]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client import CollectorRegistry, Histogram
 
-from nearbayes.api.collectors import BulkHistogram
+from nearbayes.api.monitoring.collectors import BulkHistogram
 from operating import metric
 from support import BENIGN, MALIGNANT, ROOT
 

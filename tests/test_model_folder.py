@@ -91,7 +91,7 @@ def test_the_committed_models_are_under_5_mb():
 
 def test_serving_imports_no_training_library():
     program = """
-import sys, nearbayes, nearbayes.api.server, main
+import sys, nearbayes, nearbayes.api.process.server, main
 nearbayes.load("sms").predict(["caf\\xe9 at noon.com/x"], explain=True)
 print({"sklearn", "scipy", "nltk", "joblib", "nearbayes_training"} & set(sys.modules))
 """

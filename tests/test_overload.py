@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from nearbayes.api.routes import BatchRoute
+from nearbayes.api.predict.routes import BatchRoute
 from operating import in_process, metric, start_upload, wait_for
 from support import BENIGN, serving
 
@@ -97,11 +97,11 @@ def test_small_requests_do_not_queue_behind_a_large_batch(monkeypatch):
     entered, released = threading.Event(), threading.Event()
     answer = BatchRoute.answer
 
-    def held_if_large(route, model, scope, body):
-        if body == LARGE:
+    def held_if_large(route, model, request):
+        if request.body == LARGE:
             entered.set()
             assert released.wait(20)
-        return answer(route, model, scope, body)
+        return answer(route, model, request)
 
     async def ask(client):
         large = asyncio.create_task(client.post(BATCH, content=LARGE))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nearbayes
-from nearbayes.core.inputs import SCORE_NAMES
+from nearbayes.core.cancer.inputs import SCORE_NAMES
 from support import corpus, sample
 from tables import MESSAGES, SAMPLES, chances, command, delimited, predicted, saved
 

@@ -86,8 +86,8 @@ def test_bad_rows_are_skipped_when_asked(tmp_path):
 def test_few_cancers_and_no_bare_nuclei_still_give_a_useful_threshold():
     rows = np.array(lab_rows(200, 10)[1:], float)
     rows[:, 6] = np.nan
-    model, threshold = fit_tuned(Samples(rows[:, 1:10], rows[:, 10] == 1))
-    flagged = model.predict_proba(TABLE.scores)[:, 1] >= threshold
+    model = fit_tuned(Samples(rows[:, 1:10], rows[:, 10] == 1))
+    flagged = model.predict_proba(TABLE.scores)[:, 1] >= model.threshold
     assert flagged[TABLE.malignant].mean() > 0.95
     assert flagged[~TABLE.malignant].mean() < 0.3
 
@@ -123,3 +123,10 @@ def test_messages_alone_need_no_download(tmp_path):
     found = json.loads(command("evaluate", "sms", data, "--models", tmp_path, "--json").stdout)
     assert found["model_version"] == nearbayes.load("sms", tmp_path).card.version
     assert found["accuracy"] == 1
+
+
+@pytest.mark.parametrize("arguments", [["sms", "--repeats", 1], ["cancer", "--alone"]])
+def test_the_other_models_option_is_refused(tmp_path, arguments):
+    result = command("train", *arguments, "--out", tmp_path)
+    assert result.exit_code == 2
+    assert f"{arguments[1]} is for" in result.stderr

@@ -8,28 +8,28 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from nearbayes.api import v2
-from nearbayes.api.dispatcher import Dispatcher
-from nearbayes.api.endpoint import Endpoint
-from nearbayes.api.errors import add_error_handlers
-from nearbayes.api.lifespan import Lifespan
-from nearbayes.api.logs import configure_logging
-from nearbayes.api.metrics import Metrics
+from nearbayes.api.http.body_budget import BodyBudget
+from nearbayes.api.http.dispatcher import Dispatcher
+from nearbayes.api.http.endpoint import Endpoint
+from nearbayes.api.http.prefix import Prefixed
+from nearbayes.api.monitoring.logs import configure_logging
+from nearbayes.api.monitoring.metrics import Metrics
 from nearbayes.api.openapi import describe, document
 from nearbayes.api.page import add_page
-from nearbayes.api.prefix import Prefixed
-from nearbayes.api.routes import predict_routes
-from nearbayes.api.served_models import ServedModels
+from nearbayes.api.predict.routes import predict_routes
+from nearbayes.api.process.lifespan import Lifespan
+from nearbayes.api.process.served_models import ServedModels
+from nearbayes.api.replies import add_error_handlers
 from nearbayes.api.settings import Settings, read_settings
 from nearbayes.api.status import add_status_routes
-from nearbayes.api.transfers import Transfers
 
 
 def create_app(settings: Settings | None = None) -> ASGIApp:
     configure_logging()
     settings = settings or read_settings()
     models = ServedModels(settings)
-    metrics, transfers = Metrics(models), Transfers(settings)
-    lifespan = Lifespan(models, metrics, transfers)
+    metrics, budget = Metrics(models), BodyBudget(settings)
+    lifespan = Lifespan(models, metrics, budget)
     app = FastAPIOffline(
         title="nearbayes",
         version=version("nearbayes"),
@@ -42,7 +42,7 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     )
     routes = predict_routes(settings.max_batch_items)
     endpoints = {
-        route.path: Endpoint(route, models, transfers, metrics)
+        route.path: Endpoint(route, models, budget, metrics)
         for route in routes + v2.infer_routes(settings.max_batch_items)
     }
     for path, endpoint in endpoints.items():

@@ -7,9 +7,10 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
-from nearbayes.api.keys import SECURITY_SCHEMES, is_open
+from nearbayes.api.http.keys import SECURITY_SCHEMES, is_open
+from nearbayes.api.predict.requests import Batch, Options
+from nearbayes.api.predict.routes import BatchRoute, PredictRoute
 from nearbayes.api.replies import refusal_key
-from nearbayes.api.routes import Batch, BatchRoute, Options, PredictRoute
 from nearbayes.core.errors import Problem
 
 _BODY_REFUSALS = {
@@ -30,12 +31,15 @@ class InvalidInput(BaseModel):
 
 
 def describe(route: PredictRoute) -> APIRoute:
-    task = route.task
+    model = route.description
     summary, request, answer, examples = (
-        task.summary, task.request, task.single_answer, task.examples
-    )  # fmt: skip
+        model.summary,
+        model.item.kind,
+        model.answer,
+        model.examples,
+    )
     if isinstance(route, BatchRoute):
-        summary, answer = f"The same, for up to {route.max_items:,} items", task.batch_answer
+        summary, answer = f"The same, for up to {route.max_items:,} items", model.batch_answer
         request = Batch[request]  # type: ignore[valid-type]
         examples = {"two items": {"items": list(examples.values())}}
     body = Body(openapi_examples={name: {"value": value} for name, value in examples.items()})

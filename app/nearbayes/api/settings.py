@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from nearbayes.core.answers import Probability
 from nearbayes.core.errors import NearbayesError
 
 
@@ -18,8 +17,6 @@ class Settings(BaseSettings):
     port: int = Field(default=8000, ge=0, le=65535)
     workers: PositiveInt = 1
     models: Path | None = None
-    cancer_threshold: Probability | None = None
-    sms_threshold: Probability | None = None
     root_path: str = ""
     api_keys: Annotated[list[str] | None, NoDecode] = Field(default=None, repr=False)
     cors_origins: Annotated[list[str], NoDecode] = []

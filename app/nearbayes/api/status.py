@@ -8,10 +8,11 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
-from nearbayes.api.metrics import Metrics
+from nearbayes.api.monitoring.metrics import Metrics
 from nearbayes.api.openapi import Refusal
-from nearbayes.api.served_models import ServedModels
+from nearbayes.api.process.served_models import ServedModels
 from nearbayes.core.folder import Card
+from nearbayes.core.loading import NO_SUCH_MODEL
 
 
 class Health(BaseModel):
@@ -35,7 +36,7 @@ def add_status_routes(
     async def get_model(name: Annotated[str, Path(examples=list(models))]) -> Card:
         """One model's card: its data, measured quality and limits."""
         if name not in models:
-            raise HTTPException(404, "There is no such model: choose cancer or sms")
+            raise HTTPException(404, NO_SUCH_MODEL)
         return models[name].card
 
     @app.get("/health/live", tags=["health"], operation_id="live")

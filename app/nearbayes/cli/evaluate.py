@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from nearbayes.cli import options
-from nearbayes.cli.measures import MEASURES, RATES, aligned
+from nearbayes.cli.measures import MEASURES, RATES, aligned, counted
 
 
 @click.command()
@@ -24,29 +24,31 @@ def evaluate(
     **reading: Any,
 ) -> None:
     """Measure a model against the labels in FILE."""
+    from nearbayes.cli import inputs
     from nearbayes.core.quality import quality
 
-    model = options.load_model(name, models, threshold)
-    rows = options.read_labelled([file], options.reading_of(name, labelled=True, **reading))
+    options.refuse_other_models_options(name)
+    model = inputs.load_model(name, models, threshold)
+    rows = inputs.read_labelled([file], inputs.read_options(name, labelled=True, **reading))
     report = {
         "model": name,
         "model_version": model.card.version,
         "threshold": model.threshold,
-        "labels": model.labels,
+        "labels": model.description.labels,
         "bad_rows": len(rows.bad_rows),
         "unlabelled_rows": rows.unlabelled,
         **quality(rows.positive, model.score(rows.batch).probability, model.threshold),
     }
     click.echo(json.dumps(report, indent=2) if as_json else _readable(report))
     if rows.bad_rows:
-        raise click.ClickException(f"Left out {options.counted(len(rows.bad_rows), 'bad row')}")
+        raise click.ClickException(f"Left out {counted(len(rows.bad_rows), 'bad row')}")
 
 
 def _readable(report: dict[str, Any]) -> str:
     labels = report["labels"]
     title = (
         f"The {report['model']} model {report['model_version']} on "
-        f"{options.counted(report['rows'], 'row')}, at threshold {report['threshold']}"
+        f"{counted(report['rows'], 'row')}, at threshold {report['threshold']}"
     )
     confusion = [
         ["", *(f"called {label}" for label in labels)],

@@ -1,10 +1,14 @@
-"""Measures of quality, laid out for a terminal."""
+"""Counts and measures of quality, laid out for a terminal."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 RATES = ("accuracy", "precision", "recall", "specificity", "kappa", "mcc")
 MEASURES = (*RATES, "auc", "brier", "log_loss", "calibration_error")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def aligned(rows: Iterable[Sequence[Any]]) -> str:

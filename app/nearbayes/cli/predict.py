@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nearbayes.cli import options
+from nearbayes.cli.measures import counted
 
 if TYPE_CHECKING:
     from nearbayes.core.predictor import Predictor
@@ -40,16 +41,16 @@ def predict(
 
     FILE is CSV, TSV, a workbook, JSON Lines or a message a line; - is standard input.
     """
+    from nearbayes.cli import inputs
     from nearbayes.files.table import table_of_texts
 
-    if texts and name != "sms":
-        raise click.UsageError("--text is for sms")
+    options.refuse_other_models_options(name)
     if bool(file) == bool(texts):
         raise click.UsageError("Give one FILE (- for standard input), or --text for sms")
     _check_output(file, output)
-    model = options.load_model(name, models, threshold)
+    model = inputs.load_model(name, models, threshold)
     source: AbstractContextManager[Table] = (
-        options.opened(file, options.reading_of(name, **reading))
+        inputs.opened(file, inputs.read_options(name, **reading))
         if file
         else nullcontext(table_of_texts(texts))
     )
@@ -58,8 +59,8 @@ def predict(
 
 
 def _check_output(file: Path | None, output: Path | None) -> None:
+    from nearbayes.files.reading.sources import STANDARD_INPUT
     from nearbayes.files.results import WRITERS
-    from nearbayes.files.sources import STANDARD_INPUT
 
     if output and output.suffix.lower() not in WRITERS:
         raise click.UsageError(f"--output must end in one of {', '.join(WRITERS)}")
@@ -98,9 +99,9 @@ def _score(table: "Table", model: "Predictor[Any]", output: Path | None) -> None
         replacing(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
         write = WRITERS[output.suffix.lower() if output else ".csv"]
-        write(file, output_header(table.header, model.card.name), scored())
+        write(file, output_header(table.header, model.description), scored())
     if bad:
         raise click.ClickException(
-            f"{bad:,} of {options.counted(rows, 'row')} couldn't be scored, and the error column "
+            f"{bad:,} of {counted(rows, 'row')} couldn't be scored, and the error column "
             f"says why. The first is {first}"
         )

@@ -22,7 +22,7 @@ def serve(**options: object) -> None:
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
-    from nearbayes.api.server import run
+    from nearbayes.api.process.server import run
     from nearbayes.api.settings import read_settings
 
     run(read_settings())

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nearbayes.cli import options
-from nearbayes.cli.measures import MEASURES, aligned
+from nearbayes.cli.measures import MEASURES, aligned, counted
 
 if TYPE_CHECKING:
     from nearbayes.files.labelled import Labelled
@@ -50,19 +50,21 @@ def train(
     **given: Any,
 ) -> None:
     """Train a model, evaluate it and write its folder."""
+    options.refuse_other_models_options(name)
     if not data and (alone or skip_bad_rows or any(given.values())):
         raise click.UsageError("Those options need --data FILE")
-    reading = options.reading_of(name, labelled=True, grouped=name == "cancer", **given)
 
-    from nearbayes.core.loading import load
+    from nearbayes.cli import inputs
+    from nearbayes.core.loading import MODELS, load
     from nearbayes.core.quality import quality
     from nearbayes_training.export import check_destination, export
 
+    reading = inputs.read_options(name, labelled=True, grouped=not MODELS[name].takes_text, **given)
     check_destination(out / name)
-    own = options.read_labelled(data, reading) if data else None
+    own = inputs.read_labelled(data, reading) if data else None
     if own and own.bad_rows and not skip_bad_rows:
         raise click.ClickException(
-            f"Nothing was trained, because of {options.counted(len(own.bad_rows), 'bad row')}. "
+            f"Nothing was trained, because of {counted(len(own.bad_rows), 'bad row')}. "
             "Mend the data, or pass --skip-bad-rows"
         )
     trained = _cancer(recipe, own, repeats) if name == "cancer" else _sms(recipe, own, alone)
@@ -82,7 +84,7 @@ def train(
 def _cancer(recipe: str, own: "Labelled | None", repeats: int) -> "TrainedModel":
     import numpy as np
 
-    from nearbayes.core.inputs import MISSING
+    from nearbayes.core.cancer.inputs import MISSING
     from nearbayes_training.cancer.recipes import train_cancer
     from nearbayes_training.cancer.samples import Samples
 

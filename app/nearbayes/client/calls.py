@@ -9,9 +9,11 @@ import orjson
 from typing_extensions import TypedDict
 
 from nearbayes.core.answers import CancerAnswer, SmsAnswer
+from nearbayes.core.cancer.inputs import SAMPLE
 from nearbayes.core.errors import InputError, NearbayesError
 from nearbayes.core.folder import Card
-from nearbayes.core.inputs import SAMPLE, TEXT
+from nearbayes.core.rules import MAX_EXPLAINED_ITEMS, listed
+from nearbayes.core.sms.inputs import TEXT, texts_of
 
 A = TypeVar("A", CancerAnswer, SmsAnswer)
 H = TypeVar("H", httpx.Client, httpx.AsyncClient)
@@ -21,7 +23,7 @@ Outcome = httpx.Response | httpx.RequestError
 Call = Generator[tuple[float, httpx.Request], Outcome, T]
 """Yields the seconds to wait and then the request to send; is sent what came of it."""
 
-_BATCH_ITEMS, _EXPLAINED_ITEMS = 1000, 100
+_BATCH_ITEMS = 1000
 _BATCH_BYTES = 1_000_000  # within nginx's default limit too
 _BUSY = (429, 502, 503, 504)  # all but 503 come from a proxy
 _DROPPED = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
@@ -72,15 +74,15 @@ class Calls(Generic[H]):
         return SmsAnswer(**(yield from self._post("sms", message, options)))
 
     def _cancer_many(self, samples: Iterable[Sample], options: Options) -> Call[list[CancerAnswer]]:
-        return self._many("cancer", CancerAnswer, SAMPLE.many(_listed(samples)), options)
+        return self._many("cancer", CancerAnswer, SAMPLE.many(listed(samples)), options)
 
     def _sms_many(self, texts: Iterable[str], options: Options) -> Call[list[SmsAnswer]]:
-        messages = [{"text": text} for text in TEXT.many(_listed(texts))]
+        messages = [{"text": text} for text in texts_of(texts)]
         return self._many("sms", SmsAnswer, messages, options)
 
     def _many(self, name: str, kind: type[A], items: list[Any], options: Options) -> Call[list[A]]:
         answers: list[A] = []
-        size = _EXPLAINED_ITEMS if options.get("explain") else _BATCH_ITEMS
+        size = MAX_EXPLAINED_ITEMS if options.get("explain") else _BATCH_ITEMS
         while batch := items[len(answers) : len(answers) + size]:
             while len(orjson.dumps(batch)) > _BATCH_BYTES:
                 del batch[len(batch) // 2 :]
@@ -118,12 +120,6 @@ class Calls(Generic[H]):
                 break
             outcome = yield pause, request
         return _content(outcome)
-
-
-def _listed(inputs: Iterable[T]) -> list[T]:
-    if isinstance(inputs, str | bytes | Mapping):
-        raise InputError.at(("inputs",), "Pass a list, even for one input", "list_type")
-    return list(inputs)
 
 
 def _is_too_large(error: InputError | ServiceError) -> bool:

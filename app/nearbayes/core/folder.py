@@ -3,19 +3,21 @@
 import hashlib
 import io
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from nearbayes.core.description import ModelName
 from nearbayes.core.errors import InputError, ModelError
-from nearbayes.core.inputs import problems_of
+from nearbayes.core.rules import problems_of
 
 FORMAT = 1
 CARD, ARRAYS, PIPELINE = "card.json", "arrays.npz", "pipeline.joblib"
 Arrays = dict[str, NDArray[Any]]
+Floats = NDArray[np.float64]
 
 
 class Source(BaseModel):
@@ -33,7 +35,7 @@ class Card(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
     format: int
-    name: Literal["cancer", "sms"]
+    name: ModelName
     version: str
     """A hash of everything that decides the answers: arrays, threshold and features."""
     recipe: str
@@ -43,7 +45,7 @@ class Card(BaseModel):
     parameters: dict[str, Any]
     data: list[Source]
     training_rows_public: bool
-    """Whether explanations may show training rows."""
+    """Whether it learnt from public data alone."""
     quality: dict[str, Any]
     intended_use: str
     limits: list[str]
@@ -53,12 +55,16 @@ class Card(BaseModel):
     """SHA-256 of the folder's other files."""
 
 
-def version_of(arrays: Arrays, threshold: float, features: str) -> str:
-    digest = hashlib.sha256(f"{features} {threshold!r}".encode())
+def digest_of(arrays: Arrays, heading: str = "") -> str:
+    digest = hashlib.sha256(heading.encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
         digest.update(array.tobytes())
-    return digest.hexdigest()[:12]
+    return digest.hexdigest()
+
+
+def version_of(arrays: Arrays, threshold: float, features: str) -> str:
+    return digest_of(arrays, f"{features} {threshold!r}")[:12]
 
 
 def read_folder(folder: Path) -> tuple[Card, Arrays]:

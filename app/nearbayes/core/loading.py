@@ -1,18 +1,25 @@
 """Finding a model by name and bringing it into memory."""
 
-from os import PathLike
+import os
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from nearbayes.core.cancer import CancerPredictor
+from nearbayes.core.answers import Probability
+from nearbayes.core.cancer.predictor import CancerPredictor
 from nearbayes.core.errors import ModelError
 from nearbayes.core.folder import CARD, read_folder
 from nearbayes.core.predictor import Predictor
-from nearbayes.core.sms import SmsPredictor
+from nearbayes.core.rules import Rule
+from nearbayes.core.sms.predictor import SmsPredictor
 
 BUNDLED = Path(__file__).parent.parent / "models"
-PREDICTORS: dict[str, type[Predictor[Any]]] = {"cancer": CancerPredictor, "sms": SmsPredictor}
-Folder = str | PathLike[str] | None
+_PREDICTORS: dict[str, type[Predictor[Any]]] = {
+    each.description.name: each for each in (CancerPredictor, SmsPredictor)
+}
+MODELS = {name: each.description for name, each in _PREDICTORS.items()}
+NO_SUCH_MODEL = f"There is no such model: choose {' or '.join(MODELS)}"
+THRESHOLD_VARIABLES = {name: f"NEARBAYES_{name.upper()}_THRESHOLD" for name in MODELS}
+Folder = str | os.PathLike[str] | None
 
 
 @overload
@@ -28,13 +35,13 @@ def load(name: str, models: Folder = None) -> Predictor[Any]:
 
 def locate(name: str, models: Folder) -> Path:
     """The folder that `load` reads."""
-    if name not in PREDICTORS:
-        raise ModelError(f"There is no model named {name!r}: choose cancer or sms")
+    if name not in MODELS:
+        raise ModelError(NO_SUCH_MODEL)
     if models is None:
         return BUNDLED / name
     parent = Path(models)
     # A broken link is a damaged model, not an absent one, so it must not fall back.
-    held = [n for n in PREDICTORS if (parent / n).exists() or (parent / n).is_symlink()]
+    held = [n for n in MODELS if (parent / n).exists() or (parent / n).is_symlink()]
     if not held:
         hint = " Name the folder above it." if (parent / CARD).exists() else ""
         raise ModelError(f"{parent} holds neither a cancer nor an sms model folder.{hint}")
@@ -45,10 +52,18 @@ def load_folder(folder: Path) -> Predictor[Any]:
     card, arrays = read_folder(folder)
     if card.name != folder.name:
         raise ModelError(f"{folder / CARD} describes the {card.name} model, not {folder.name}")
-    predictor = PREDICTORS[card.name]
+    predictor = _PREDICTORS[card.name]
     if card.features not in predictor.known_features:
         raise ModelError(
             f"{folder / CARD} needs the features {card.features!r}, from a newer release: "
             "upgrade nearbayes"
         )
     return predictor(card, arrays)
+
+
+def configured_threshold(name: str) -> float | None:
+    """From the model's variable, for the service and the commands alike. Empty is unset."""
+    variable = THRESHOLD_VARIABLES[name]
+    if not (written := os.environ.get(variable, "").strip()):
+        return None
+    return Rule[float](Probability).one(written, (variable,))

@@ -1,12 +1,13 @@
 """What the two models have in common: one way from inputs to predictions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
 from pydantic import BaseModel
 
+from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
 from nearbayes.core.folder import Arrays, Card
 
@@ -28,12 +29,12 @@ class Predictions(Sequence[P]):
 
     @property
     def labels(self) -> list[str]:
-        names, threshold = self.model.labels, self.threshold
+        names, threshold = self.model.description.labels, self.threshold
         return [names[chance >= threshold] for chance in self.probability]
 
     def records(self, rows: slice = slice(None)) -> list[Record]:
         """The predictions as plain data, ready for JSON."""
-        (negative, positive), threshold = self.model.labels, self.threshold
+        (negative, positive), threshold = self.model.description.labels, self.threshold
         records = [
             {
                 "label": positive if chance >= threshold else negative,
@@ -51,14 +52,14 @@ class Predictions(Sequence[P]):
         return len(self.probability)
 
     def __iter__(self) -> Iterator[P]:
-        return map(self.model.prediction.model_validate, self.records())
+        return map(self.model.description.prediction.model_validate, self.records())
 
     @overload
     def __getitem__(self, index: int) -> P: ...
     @overload
     def __getitem__(self, index: slice) -> list[P]: ...
     def __getitem__(self, index: int | slice) -> P | list[P]:
-        build = self.model.prediction.model_validate
+        build: Callable[[Record], P] = self.model.description.prediction.model_validate
         if isinstance(index, slice):
             return list(map(build, self.records(index)))
         row = range(len(self))[index]
@@ -71,11 +72,9 @@ class Predictions(Sequence[P]):
 class Predictor(ABC, Generic[P]):
     """A trained model in memory. Safe to share between threads."""
 
-    labels: ClassVar[tuple[str, str]]
-    """The negative class, then the positive."""
+    description: ClassVar[Description]
     known_features: ClassVar[Collection[str]]
     """The values of a card's `features` that this release can compute."""
-    prediction: type[P]
 
     def __init__(self, card: Card, arrays: Arrays) -> None:
         self.card = card
@@ -87,8 +86,6 @@ class Predictor(ABC, Generic[P]):
         """Predict a list of inputs, in order. One bad input raises InputError for them all."""
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError.at(("threshold",), "A threshold is from 0 to 1", "threshold")
-        if isinstance(inputs, str | bytes | dict):
-            raise InputError.at(("inputs",), "Pass a list, even for one input", "list_type")
         return self.score(self.validate(inputs), threshold, explain)
 
     def score(

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearbayes.files.names import LABELS, MEANINGS, plain, plain_label
-from nearbayes.files.reading import Reading, TableError
+from nearbayes.core.description import Description
+from nearbayes.files.reading.names import label_meanings, plain, plain_label
+from nearbayes.files.reading.options import ReadOptions, TableError
 from nearbayes.files.table import BLANKS, Table
 
-_POSITIVE = {"malignant", "spam", "promotion", "scam"}
 _WORD = re.compile(r"[\w.+-]{1,20}")  # anything longer may be a message
 _SHOWN = 5
 
 
 @dataclass
 class Labelled:
+    model: Description
     inputs: list[Any] = field(default_factory=list)
     """Texts, or each sample's nine scores as bytes."""
     labels: list[str] = field(default_factory=list)
@@ -30,16 +31,16 @@ class Labelled:
 
     @property
     def positive(self) -> NDArray[np.bool_]:
-        return np.array([label in _POSITIVE for label in self.labels], bool)
+        return np.isin(np.array(self.labels, object), self.model.positive_meanings)
 
     @property
     def batch(self) -> Any:
         """The inputs, ready for a predictor's `score`."""
-        if isinstance(self.inputs[0], str):
+        if self.model.takes_text:
             return self.inputs
         return np.frombuffer(b"".join(self.inputs), np.uint8).reshape(len(self.inputs), -1)
 
-    def add(self, table: Table, name: str, reading: Reading) -> None:
+    def add(self, table: Table, name: str, reading: ReadOptions) -> None:
         spellings: dict[str, str] = {}
         first_row: dict[str, int] = {}
         labels = []
@@ -66,9 +67,9 @@ class Labelled:
                 yield chunk.numbers[row], item, labels[row], plain(ids[row]) if ids else ""
 
 
-def _meanings(first_row: dict[str, int], reading: Reading) -> dict[str, str]:
+def _meanings(first_row: dict[str, int], reading: ReadOptions) -> dict[str, str]:
     own = {plain_label(label): meaning for label, meaning in reading.labels.items()}
-    meanings = LABELS[reading.model] | own
+    meanings = label_meanings(reading.model) | own
     unclear = [label for label in first_row if label not in meanings]
     codes = [label for label in first_row if label.isdecimal()]
     # Under 1/2 or 0/2, the usual meaning of either number can't be trusted.
@@ -79,7 +80,7 @@ def _meanings(first_row: dict[str, int], reading: Reading) -> dict[str, str]:
     shown = [(label if _WORD.fullmatch(label) else "", first_row[label]) for label in unclear]
     which = ", ".join(f"{label or 'the one'} (row {row})" for label, row in shown[:_SHOWN])
     more = f" and {len(shown) - _SHOWN:,} more" if len(shown) > _SHOWN else ""
-    choices = ", ".join(MEANINGS[reading.model])
+    choices = ", ".join(reading.model.meanings)
     raise TableError(
         f"these labels have no sure meaning: {which}{more}. Say which of {choices} "
         f"each is, as in --label {shown[0][0] or 'VALUE'}=MEANING, "

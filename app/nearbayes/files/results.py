@@ -15,9 +15,10 @@ from typing import Any, BinaryIO
 
 from pydantic_core import to_json
 
+from nearbayes.core.description import Description
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.predictor import Predictions
-from nearbayes.files.sources import text_of
+from nearbayes.files.reading.sources import text_of
 from nearbayes.files.table import Chunk
 
 Results = dict[str, list[Any]]
@@ -28,17 +29,13 @@ _NEEDS_CARE = re.compile(r'[,\t"\r\n=+@-]')
 _COUNT = re.compile(r"0|[1-9][0-9]{0,8}")
 
 
-def result_names(model: str) -> list[str]:
-    return ["prediction", "probability", *["category"] * (model == "sms"), "warnings", "error"]
-
-
-def output_header(header: list[str], model: str) -> list[str]:
-    ours = result_names(model)
+def output_header(header: list[str], model: Description) -> list[str]:
+    ours = ["prediction", "probability", *model.extras, "warnings", "error"]
     return [f"input_{name}" if name in ours else name for name in header] + ours
 
 
 def results_of(chunk: Chunk, predictions: Predictions[Any]) -> Results:
-    """The columns of `result_names`, with None where a row has no value."""
+    """The columns that `output_header` adds, with None where a row has no value."""
     results: Results = {
         "prediction": predictions.labels,
         "probability": predictions.probability,

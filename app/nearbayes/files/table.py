@@ -11,12 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from nearbayes.core.cancer.inputs import MISSING, SCORE_NAMES, OptionalScore, Score, Scores
+from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
-from nearbayes.core.inputs import MISSING, SCORE_NAMES, TEXT, OptionalScore, Rule, Score, Scores
-from nearbayes.files.layout import Layout
-from nearbayes.files.names import INPUTS, plain, plain_name
-from nearbayes.files.reading import Reading, TableError
-from nearbayes.files.sources import STANDARD_INPUT, Source, open_source, text_of
+from nearbayes.core.rules import Rule
+from nearbayes.core.sms.inputs import SMS, TEXT
+from nearbayes.files.reading.layout import Layout
+from nearbayes.files.reading.names import plain, plain_name
+from nearbayes.files.reading.options import ReadOptions, TableError
+from nearbayes.files.reading.sources import STANDARD_INPUT, Source, open_source, text_of
 
 BLANKS = {"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
 _CHUNK_ROWS = 2000
@@ -43,13 +46,13 @@ class Chunk:
 
 
 class Table:
-    def __init__(self, source: Source, model: str) -> None:
+    def __init__(self, source: Source, model: Description) -> None:
         self.source, self._model = source, model
         self.header, self.columns = source.layout.header, source.layout.columns
-        self._key = next(self.columns[field] for field in INPUTS[model] if field in self.columns)
+        self._key = next(self.columns[field] for field in model.fields if field in self.columns)
         self._names = list(map(plain_name, self.header))
         # A cell lost from a row would shift its scores unnoticed, so those rows must be whole.
-        named = [at for at, name in enumerate(self._names) if name and model == "cancer"]
+        named = [at for at, name in enumerate(self._names) if name and not model.takes_text]
         self._least_cells = max([*named, *self.columns.values()]) + 1
 
     def __iter__(self) -> Iterator[Chunk]:
@@ -106,7 +109,7 @@ class Table:
         self, numbers: list[int], cells: list[Sequence[Any]], errors: dict[int, str]
     ) -> Chunk:
         texts = cells if self.source.separator else [list(map(text_of, each)) for each in cells]
-        if self._model == "sms":
+        if self._model.takes_text:
             inputs: Any = _messages(cells[self._key], errors)
         else:
             columns = {name: texts[at] for name, at in self.columns.items() if name in SCORE_NAMES}
@@ -115,7 +118,7 @@ class Table:
 
 
 @contextmanager
-def open_table(path: Path, reading: Reading) -> Iterator[Table]:
+def open_table(path: Path, reading: ReadOptions) -> Iterator[Table]:
     try:
         with open_source(path, reading) as source:
             yield Table(source, reading.model)
@@ -125,7 +128,7 @@ def open_table(path: Path, reading: Reading) -> Iterator[Table]:
 
 def table_of_texts(texts: Sequence[str]) -> Table:
     layout = Layout(["text"], {"text": 0})
-    return Table(Source(layout, ([text] for text in texts), lambda _: 1, exact=True), "sms")
+    return Table(Source(layout, ([text] for text in texts), lambda _: 1, exact=True), SMS)
 
 
 def name_of(path: Path) -> str:

@@ -5,17 +5,18 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_chunked
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from sklearn.utils.validation import check_is_fitted
 
-from nearbayes.core.folder import Arrays
-from nearbayes.core.inputs import BARE_NUCLEI, MISSING
-from nearbayes.core.neighbours import STEPS, Floats, evidence
+from nearbayes.core.cancer.inputs import BARE_NUCLEI, CANCER, MISSING, scores_of
+from nearbayes.core.cancer.neighbours import STEPS, evidence
+from nearbayes.core.folder import Arrays, Floats
 
 ALL_COLUMNS = tuple(range(9))
 SCALERS = {
@@ -38,16 +39,7 @@ def _calibration(found: Floats, truth: NDArray[np.bool_], weights: Floats) -> An
     return fit
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    classes_ = np.array(["benign", "malignant"])
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The likelier class. The service uses the card's threshold instead."""
-        labels: NDArray[Any] = self.classes_[self.predict_proba(X).argmax(axis=1)]
-        return labels
-
-
-class NeighbourClassifier(_Classifier):
+class NeighbourClassifier(BaseEstimator):  # type: ignore[misc]
     """KNN that looks up each class's k nearest rows, so no tie is broken by row order.
 
     With `textbook`, gaps are filled with the mode and the evidence is not calibrated. Otherwise
@@ -97,9 +89,8 @@ class NeighbourClassifier(_Classifier):
         scaled = self._scale(np.asarray(X, float))
         distances = np.stack([index.kneighbors(scaled)[0] for index in self.indexes_], axis=1)
         found = evidence(distances, self.weighting)[:, None]
-        return np.hstack([1 - found, found]) if self.textbook else self._calibrated(found)
-
-    def _calibrated(self, found: Floats) -> Floats:
+        if self.textbook:
+            return np.hstack([1 - found, found])
         return np.asarray(self.calibration_.predict_proba(found))
 
     def _levels(self, X: Floats) -> NDArray[np.int16]:
@@ -134,19 +125,44 @@ class NeighbourClassifier(_Classifier):
         return np.concatenate(list(chunks))
 
 
-class CytologyClassifier(_Classifier):
+def _checked(X: Any) -> Floats:
+    """By the service's rules: named columns are matched by name, and others by position."""
+    named = any(isinstance(name, str) for name in getattr(X, "columns", ()))
+    scores = scores_of(X if named else np.asarray(X, float))
+    return np.where(scores == MISSING, np.nan, scores)
+
+
+class CytologyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Sends a sample without bare_nuclei to a model that was fitted and calibrated without it."""
 
-    def __init__(self, complete: NeighbourClassifier, lacking: NeighbourClassifier) -> None:
-        self.complete, self.lacking = complete, lacking
+    def __init__(
+        self, complete: NeighbourClassifier, lacking: NeighbourClassifier, threshold: float = 0.5
+    ) -> None:
+        self.complete, self.lacking, self.threshold = complete, lacking, threshold
 
-    def fit(self, X: Floats, y: NDArray[np.bool_], groups: Any = None) -> Self:
-        self.rows_, self.malignant_ = np.nan_to_num(X, nan=MISSING).astype(np.uint8), y
-        self.views_ = [view.fit(X, y, groups) for view in (self.complete, self.lacking)]
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "views_" in state:  # format 1's first pipelines hold neither
+            state = {"threshold": 0.5, "classes_": np.array(CANCER.labels)} | state
+        super().__setstate__(state)
+
+    def fit(self, X: Any, y: ArrayLike, groups: Any = None) -> Self:
+        """Of the two labels in `y`, the one that sorts last is malignant. `groups` are patients."""
+        X = _checked(X)
+        self.classes_, label = np.unique(y, return_inverse=True)
+        if len(self.classes_) != 2 or label.shape != (len(X),):
+            raise ValueError("y must hold one of two labels for each row")
+        self.rows_, self.malignant_ = np.nan_to_num(X, nan=MISSING).astype(np.uint8), label == 1
+        views = map(clone, (self.complete, self.lacking))
+        self.views_ = [view.fit(X, self.malignant_, groups) for view in views]
         return self
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        X = np.asarray(X, float)
+    def predict(self, X: Any) -> Any:
+        flagged = self.predict_proba(X)[:, 1] >= self.threshold
+        return self.classes_[flagged.astype(int)]
+
+    def predict_proba(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        X = _checked(X)
         lacking = np.isnan(X[:, BARE_NUCLEI])
         probabilities = np.empty((len(X), 2))
         for view, rows in zip(self.views_, (~lacking, lacking), strict=True):

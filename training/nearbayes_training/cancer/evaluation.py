@@ -9,15 +9,15 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from tqdm import tqdm
 
-from nearbayes.core.inputs import BARE_NUCLEI
-from nearbayes.core.neighbours import Floats
+from nearbayes.core.cancer.inputs import BARE_NUCLEI
+from nearbayes.core.folder import Floats
 from nearbayes.core.quality import decision_quality, probability_quality, quality
 from nearbayes_training.cancer.samples import Samples
 
 FOLDS = 10
 _ENOUGH_TEST_ROWS = 2500  # a class; further folds add time and no precision worth having
 _RESAMPLES = 500
-Fit = Callable[[Samples], tuple[Any, float]]
+Fit = Callable[[Samples], Any]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class HeldOut:
 
 
 def cross_validate(fit: Fit, samples: Samples, repeats: int = 1) -> HeldOut:
-    """`fit` gives a fitted estimator and its threshold; `samples` are canonical."""
+    """`fit` gives a fitted estimator with a threshold; `samples` are canonical."""
     rarer = int(np.bincount(samples.malignant).min())
     folds = min(FOLDS, -(-_ENOUGH_TEST_ROWS * FOLDS // rarer))
     splits = [
@@ -46,11 +46,11 @@ def cross_validate(fit: Fit, samples: Samples, repeats: int = 1) -> HeldOut:
     ]
     columns = []
     for train, test in tqdm(splits, "Cross-validating", unit="fold"):
-        model, threshold = fit(samples[train])
+        model = fit(samples[train])
         hidden = samples.scores[test].copy()
         hidden[:, BARE_NUCLEI] = np.nan
         chances = [model.predict_proba(scores)[:, 1] for scores in (samples.scores[test], hidden)]
-        columns.append([*chances, np.full(len(test), threshold)])
+        columns.append([*chances, np.full(len(test), model.threshold)])
     tested = samples[np.concatenate([test for _, test in splits])]
     return HeldOut(tested, *np.hstack(columns))
 

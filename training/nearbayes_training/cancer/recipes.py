@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from nearbayes.core.cancer import FEATURES
+from nearbayes.core.cancer.inputs import BARE_NUCLEI, SCORE_NAMES
+from nearbayes.core.cancer.predictor import FEATURES
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import Source
-from nearbayes.core.inputs import BARE_NUCLEI, SCORE_NAMES
 from nearbayes_training.cancer.estimators import CytologyClassifier, NeighbourClassifier
 from nearbayes_training.cancer.evaluation import FOLDS, cross_validate, summarise
 from nearbayes_training.cancer.samples import WISCONSIN, Samples, wisconsin
@@ -19,21 +19,21 @@ from nearbayes_training.cancer.search import (
 from nearbayes_training.export import TrainedModel
 
 
-def fit_tuned(samples: Samples) -> tuple[CytologyClassifier, float]:
+def fit_tuned(samples: Samples) -> CytologyClassifier:
     samples = samples.canonical()
     settings = search(samples).chosen.settings
     model = CytologyClassifier(
         NeighbourClassifier(**settings),
         NeighbourClassifier(**settings).set_params(columns=WITHOUT_BARE_NUCLEI),
-    ).fit(samples.scores, samples.malignant, samples.patients)
-    return model, sensitive_threshold(model.complete)
+    ).fit(samples.scores, samples.labels, samples.patients)
+    model.threshold = sensitive_threshold(model.views_[0])
+    return model
 
 
-def fit_textbook(samples: Samples) -> tuple[CytologyClassifier, float]:
+def fit_textbook(samples: Samples) -> CytologyClassifier:
     samples = samples.canonical()
     knn = NeighbourClassifier(k=3, p=2, scaling="standard", weighting="vote", textbook=True)
-    model = CytologyClassifier(knn, knn).fit(samples.scores, samples.malignant, samples.patients)
-    return model, 0.5
+    return CytologyClassifier(knn, knn).fit(samples.scores, samples.labels, samples.patients)
 
 
 RECIPES = {"tuned": fit_tuned, "textbook": fit_textbook}
@@ -48,7 +48,7 @@ def train_cancer(recipe: str, own: Samples | None = None, repeats: int = 1) -> T
             f"patients, and one class has {fewest}"
         )
     held_out = cross_validate(RECIPES[recipe], samples, repeats)
-    model, threshold = RECIPES[recipe](samples)
+    model = RECIPES[recipe](samples)
     settings = model.complete.get_params()
     settings["scores"] = [SCORE_NAMES[column] for column in settings.pop("columns")]
     del settings["textbook"]
@@ -60,7 +60,7 @@ def train_cancer(recipe: str, own: Samples | None = None, repeats: int = 1) -> T
         "name": "cancer",
         "recipe": recipe,
         "features": FEATURES,
-        "threshold": threshold,
+        "threshold": model.threshold,
         "parameters": settings,
         "data": [WISCONSIN if own is None else private],
         "training_rows_public": own is None,

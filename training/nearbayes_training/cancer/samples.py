@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearbayes.core.folder import Source
-from nearbayes.core.neighbours import Floats
+from nearbayes.core.cancer.inputs import CANCER
+from nearbayes.core.folder import Floats, Source
 
 WISCONSIN = Source(
     name="Wisconsin Breast Cancer (Original), 1989-91",
@@ -26,6 +26,10 @@ class Samples:
     malignant: NDArray[np.bool_]
     patients: NDArray[Any] | None = None
     """Rows with the same id stay on one side of every split. A row with none is a patient."""
+
+    @property
+    def labels(self) -> NDArray[Any]:
+        return np.take(CANCER.labels, self.malignant.astype(int))
 
     def __len__(self) -> int:
         return len(self.scores)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nearbayes.core.inputs import BARE_NUCLEI
-from nearbayes.core.neighbours import Floats
+from nearbayes.core.cancer.inputs import BARE_NUCLEI
+from nearbayes.core.folder import Floats
 from nearbayes_training.cancer.estimators import ALL_COLUMNS, SCALERS, NeighbourClassifier
 from nearbayes_training.cancer.samples import Samples
 

@@ -20,7 +20,7 @@ WRITTEN_SHARES = (0, 0.125, 0.25, 0.5, 1)
 
 def transfer_sets() -> dict[str, Any]:
     """Real texts from sources that the transfer model leaves out."""
-    smishx = corpora.smishx_news()
+    smishx = corpora.smishx_without_collection()
     sets = {
         "smishx_scams": smishx.texts[smishx.labels == "scam"],
         "smishx_adverts": smishx.texts[smishx.labels == "promotion"],
@@ -53,7 +53,7 @@ def transfer(fitted: Fitted) -> dict[str, dict[str, int]]:
 def transfer_and_disguises() -> dict[str, Any]:
     """Also: of SmishX's spam that is caught plain, the share still caught in each disguise."""
     fitted = fit_tuned(transfer_corpus())
-    spam = corpora.smishx_news().texts[corpora.smishx_news().spam]
+    spam = corpora.smishx_without_collection().texts[corpora.smishx_without_collection().spam]
     caught = spam[fitted.flags(spam)]
     still = {
         name: float(fitted.flags(list(map(disguise, caught))).mean())

@@ -111,7 +111,7 @@ def tidied(messages: Messages) -> Messages:
 
 
 @cache
-def smishx_news() -> Messages:
+def smishx_without_collection() -> Messages:
     """The SmishX rows that are not from the Collection."""
     return tidied(without_copies(smishx(), of=collection()))
 
@@ -129,7 +129,7 @@ def default_corpus() -> Messages:
     old = tidied(collection())
     # Its ham is chat. Its spam stays a kind of its own: neither today's adverts nor today's scams.
     old = replace(old, labels=np.where(old.spam, old.labels, "personal"))
-    return old + smishx_news() + nus_chat() + written()
+    return old + smishx_without_collection() + nus_chat() + written()
 
 
 def textbook_split() -> tuple[Messages, Messages]:

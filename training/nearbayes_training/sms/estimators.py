@@ -8,16 +8,16 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import MultinomialNB
 
-from nearbayes.core.familiarity import doubted
-from nearbayes.core.neighbours import Floats
-from nearbayes_training.sms.messages import SPAM_LABELS
+from nearbayes.core.folder import Floats
+from nearbayes.core.sms.features.term_table import doubted
+from nearbayes.core.sms.inputs import SMS
 
 _GREATEST_WEIGHT = 10
 
 
 def is_spam(kinds: Any) -> NDArray[np.bool_]:
     """A kind is a label, then optionally a slash and a finer name."""
-    return np.isin([kind.partition("/")[0] for kind in kinds], SPAM_LABELS)
+    return np.isin([kind.partition("/")[0] for kind in kinds], SMS.positive_meanings)
 
 
 def spam_probability(log_joint: Floats, kinds: Any) -> Floats:
@@ -29,7 +29,7 @@ class KindsNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """MultinomialNB over kinds of message, whose probabilities add up into ham and spam.
 
     Calibration sets `sharpness`, which multiplies the log likelihoods, and `log_priors`.
-    `substance` holds each term's, for `familiarity.doubted`.
+    `substance` holds each term's, for `doubted`.
     """
 
     classes_ = np.array(["ham", "spam"])

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-SPAM_LABELS = ("spam", "promotion", "scam")
+from nearbayes.core.sms.inputs import SMS
+
 OWN = "own"  # the origin of a user's messages
 
 
@@ -26,7 +27,7 @@ class Messages:
 
     @property
     def spam(self) -> NDArray[np.bool_]:
-        return np.isin(self.labels, SPAM_LABELS)
+        return np.isin(self.labels, SMS.positive_meanings)
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from nearbayes.core import text_features
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import Arrays, Source
 from nearbayes.core.quality import quality
-from nearbayes.core.sms import TEXTBOOK_FEATURES
+from nearbayes.core.sms.features import words_and_links_1
 from nearbayes_training.export import TrainedModel
 from nearbayes_training.sms import corpora, tuned
 from nearbayes_training.sms.checks import run_checks
@@ -89,7 +88,7 @@ def _tuned(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
     if OWN not in messages.origins:
         measured |= run_checks()
     card = {
-        "features": text_features.NAME,
+        "features": words_and_links_1.NAME,
         "threshold": fitted.threshold,
         "parameters": {
             "alpha": model.alpha,
@@ -106,7 +105,8 @@ def _tuned(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
 
 
 def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
-    from nearbayes_training.sms.textbook import textbook_pipeline  # NLTK is slow to import
+    from nearbayes.core.sms.features import textbook_1  # NLTK is slow to import
+    from nearbayes_training.sms.textbook import textbook_pipeline
 
     labels = np.where(messages.spam, "spam", "ham")
     pipeline = textbook_pipeline().fit(messages.texts, labels)
@@ -122,7 +122,7 @@ def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
         held_out = {"method": "the Collection's last 30%", **measured}
     bayes = pipeline[-1]
     card = {
-        "features": TEXTBOOK_FEATURES,
+        "features": textbook_1.NAME,
         "threshold": 0.5,
         "parameters": {"alpha": bayes.alpha, "terms": bayes.n_features_in_},
         "quality": {"held_out": held_out},
@@ -134,11 +134,11 @@ def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
 def _arrays(pipeline: Any, kinds: Any, log_likelihoods: Any, log_priors: Any) -> Arrays:
     order = np.argsort(is_spam(kinds), kind="stable")
     labels = np.array([kind.partition("/")[0] for kind in kinds[order]])
-    terms = "\n".join(pipeline[0].get_feature_names_out())
+    terms = "\n".join(pipeline[-3].get_feature_names_out())
     # Rounded, so that another processor's last bits don't change the model's version.
     return {
         "terms": np.frombuffer(terms.encode(), np.uint8),
-        "idf": pipeline[1].idf_.round(8),
+        "idf": pipeline[-2].idf_.round(8),
         "log_likelihoods": log_likelihoods[order].T.round(7),
         "log_priors": log_priors[order].round(8),
         "spam": is_spam(labels),

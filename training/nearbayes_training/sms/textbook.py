@@ -6,17 +6,21 @@ import nltk
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from nearbayes.core import textbook_features as chain
-from nearbayes.core.sms import TEXTBOOK_FEATURES, feature_function
+from nearbayes.core.errors import ModelError
+from nearbayes.core.sms.features.textbook_1 import NLTK_DATA, load_data, textbook_features
+from nearbayes.core.sms.inputs import texts_of
 
 
 def textbook_pipeline() -> Any:
     """Unfitted. Fetches NLTK's data if it is missing."""
     try:
-        chain.load_data()
-    except LookupError:
-        nltk.download(list(chain.NLTK_DATA), quiet=True)
-    features = feature_function(TEXTBOOK_FEATURES)  # names the data if that failed
-    vectoriser = CountVectorizer(analyzer=features, min_df=2, max_features=4000)
-    return make_pipeline(vectoriser, TfidfTransformer(), MultinomialNB())
+        load_data()
+    except ModelError:
+        nltk.download(list(NLTK_DATA), quiet=True)
+        load_data()
+    vectoriser = CountVectorizer(analyzer=textbook_features, min_df=2, max_features=4000)
+    return make_pipeline(
+        FunctionTransformer(texts_of), vectoriser, TfidfTransformer(), MultinomialNB()
+    )

@@ -10,9 +10,9 @@ from scipy.special import log_softmax
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.pipeline import make_pipeline
 
-from nearbayes.core.familiarity import doubted, substance
-from nearbayes.core.neighbours import Floats
-from nearbayes.core.text_features import text_features
+from nearbayes.core.folder import Floats
+from nearbayes.core.sms.features.term_table import doubted, substance
+from nearbayes.core.sms.features.words_and_links_1 import text_features
 from nearbayes_training.sms.copies import FOLDS, folds_of
 from nearbayes_training.sms.estimators import KindsNaiveBayes, spam_probability
 from nearbayes_training.sms.messages import OWN, Messages

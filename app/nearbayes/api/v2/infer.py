@@ -5,19 +5,19 @@ from typing import Any
 import orjson
 from pydantic import NonNegativeInt
 from pydantic_core import from_json
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.types import Scope
 
-from nearbayes.api.bodies import parse_json
+from nearbayes.api.predict.bodies import parse_json
+from nearbayes.api.predict.requests import Request, read_options
+from nearbayes.api.predict.routes import Answer, PredictRoute
 from nearbayes.api.replies import Reply
-from nearbayes.api.routes import TASKS, Answer, PredictRoute, read_options
 from nearbayes.api.v2.messages import InferenceRequest
-from nearbayes.api.v2.signatures import DEFAULT_OUTPUTS, OUTPUTS, SIGNATURES
+from nearbayes.api.v2.signatures import DEFAULT_OUTPUTS, OUTPUTS, batch_of, outputs_of
 from nearbayes.api.v2.tensors import attach_binary, to_bytes
 from nearbayes.core.errors import InputError
-from nearbayes.core.inputs import Rule
+from nearbayes.core.loading import MODELS
 from nearbayes.core.predictor import Predictions, Predictor
+from nearbayes.core.rules import Rule
 
 VERSIONED = "/versions/{version}"
 _JSON_LENGTH = "Inference-Header-Content-Length"
@@ -25,26 +25,24 @@ _REQUEST = Rule[InferenceRequest](InferenceRequest)
 _LENGTH = Rule[int](NonNegativeInt)
 
 
-def check_version(model: Predictor[Any], scope: Scope) -> None:
-    served = model.card.version
-    if scope.get("path_params", {}).get("version", served) != served:
+def check_version(model: Predictor[Any], asked: str | None) -> None:
+    if asked not in (None, served := model.card.version):
         raise HTTPException(404, f"There is no such version: {model.card.name} is at {served}")
 
 
 class InferRoute(PredictRoute):
-    def answer(self, model: Predictor[Any], scope: Scope, body: bytes) -> Answer:
-        check_version(model, scope)
-        json, binary = _split(Headers(scope=scope), body)
-        request = _REQUEST.one(self._parse(json), ("body",))
-        if any(tensor["shape"][0] > self.max_items for tensor in request["inputs"]):
+    def answer(self, model: Predictor[Any], request: Request) -> Answer:
+        check_version(model, request.version)
+        json, binary = _split(request)
+        message = _REQUEST.one(self._parse(json), ("body",))
+        if any(tensor["shape"][0] > self.max_items for tensor in message["inputs"]):
             raise self._too_many_rows()
-        wanted = self._wanted(request)
-        batch = SIGNATURES[self.task.name].to_batch(attach_binary(request["inputs"], binary))
-        threshold = (request.get("parameters") or {}).get(
-            "threshold", read_options(scope).threshold
-        )
+        wanted = self._wanted(message)
+        batch = batch_of(self.description, attach_binary(message["inputs"], binary))
+        in_query = read_options(request.query).threshold
+        threshold = (message.get("parameters") or {}).get("threshold", in_query)
         predictions = model.score(batch, threshold)
-        return _reply(request.get("id"), wanted, predictions), predictions
+        return _reply(message.get("id"), wanted, predictions), predictions
 
     def _too_many_rows(self) -> InputError:
         message = f"A request holds at most {self.max_items:,} rows"
@@ -68,18 +66,19 @@ class InferRoute(PredictRoute):
             output["name"]: (output.get("parameters") or {}).get("binary_data", binary)
             for output in request.get("outputs") or ()
         }
-        known = SIGNATURES[self.task.name].outputs
+        known = outputs_of(self.description)
         if wanted.keys() - known:
             message = f"There is no such output: choose from {', '.join(known)}"
             raise InputError.at(("body", "outputs"), message, "tensor")
         return wanted or dict.fromkeys(DEFAULT_OUTPUTS, binary)
 
 
-def _split(headers: Headers, body: bytes) -> tuple[bytes, bytes]:
+def _split(request: Request) -> tuple[bytes, bytes]:
     """The request's JSON, and the binary tensors after it."""
-    if headers.get("content-encoding", "identity") != "identity":
+    body, headers = request.body, request.headers
+    if headers.get(b"content-encoding", b"identity") != b"identity":
         raise InputError.at(("Content-Encoding",), "Send the body uncompressed", "encoding")
-    length = _LENGTH.one(headers.get(_JSON_LENGTH, len(body)), (_JSON_LENGTH,))
+    length = _LENGTH.one(headers.get(_JSON_LENGTH.lower().encode(), len(body)), (_JSON_LENGTH,))
     if length > len(body):
         raise InputError.at((_JSON_LENGTH,), f"The body has only {len(body):,} bytes", "length")
     return body[:length], body[length:]
@@ -115,7 +114,7 @@ def _reply(request_id: str | None, wanted: dict[str, bool], predictions: Predict
 
 def infer_routes(max_items: int) -> list[PredictRoute]:
     return [
-        InferRoute(f"/v2/models/{task.name}{version}/infer", task, max_items)
-        for task in TASKS
+        InferRoute(f"/v2/models/{name}{version}/infer", description, max_items)
+        for name, description in MODELS.items()
         for version in ("", VERSIONED)
     ]

@@ -6,7 +6,7 @@ from pydantic import Field, Strict, StrictBool
 from typing_extensions import TypedDict
 
 from nearbayes.core.answers import Probability
-from nearbayes.core.inputs import MAX_PROBLEMS
+from nearbayes.core.rules import MAX_PROBLEMS
 
 Size = Annotated[int, Field(strict=True, ge=0)]
 Datatype = Literal[

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Path, Request, Response
 
-from nearbayes.api.served_models import ServedModels
+from nearbayes.api.process.served_models import ServedModels
 from nearbayes.api.v2 import messages
 from nearbayes.api.v2.infer import VERSIONED, check_version
 from nearbayes.api.v2.openapi import REFUSALS, TAG, VERSION_PARAMETER
-from nearbayes.api.v2.signatures import OUTPUTS, SIGNATURES
+from nearbayes.api.v2.signatures import OUTPUTS, input_of, outputs_of
 from nearbayes.core.folder import Card
+from nearbayes.core.loading import MODELS, NO_SUCH_MODEL
 
 
 def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[], bool]) -> None:
@@ -22,8 +23,8 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
         name: Annotated[str, Path(examples=list(models))], request: Request
     ) -> Card:
         if name not in models:
-            raise HTTPException(404, "There is no such model: choose cancer or sms")
-        check_version(model := models[name], request.scope)
+            raise HTTPException(404, NO_SUCH_MODEL)
+        check_version(model := models[name], request.path_params.get("version"))
         return model.card
 
     @router.get("")
@@ -41,13 +42,12 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
         return {"ready": ready}
 
     async def model_metadata(card: Annotated[Card, Depends(find_card)]) -> messages.ModelMetadata:
-        signature = SIGNATURES[card.name]
         return {
             "name": card.name,
             "versions": [card.version],
             "platform": app.title,
-            "inputs": [signature.input],
-            "outputs": [OUTPUTS[name].metadata for name in signature.outputs],
+            "inputs": [input_of(MODELS[card.name])],
+            "outputs": [OUTPUTS[name].metadata for name in outputs_of(MODELS[card.name])],
         }
 
     async def model_ready(

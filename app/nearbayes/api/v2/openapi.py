@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from fastapi import Body
 from fastapi.routing import APIRoute
 
-from nearbayes.api.routes import PredictRoute
+from nearbayes.api.predict.routes import PredictRoute
 from nearbayes.api.v2.infer import VERSIONED, infer_routes
 from nearbayes.api.v2.messages import InferenceError, InferenceRequest, InferenceResponse
-from nearbayes.api.v2.signatures import SIGNATURES
+from nearbayes.api.v2.signatures import input_of
 
 TAG = "Open Inference Protocol"
 REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -28,12 +28,12 @@ VERSION_PARAMETER = {
 
 
 def _describe(route: PredictRoute) -> APIRoute:
-    task, versioned = route.task, VERSIONED in route.path
-    expected = SIGNATURES[task.name].input
+    model, versioned = route.description, VERSIONED in route.path
+    expected = input_of(model)
     tensor = {
         **expected,
-        "shape": [len(task.examples), *expected["shape"][1:]],
-        "data": [value for example in task.examples.values() for value in example.values()],
+        "shape": [len(model.examples), *expected["shape"][1:]],
+        "data": [value for example in model.examples.values() for value in example.values()],
     }
     example = Body(openapi_examples={"two rows": {"value": {"inputs": [tensor]}}})
 
@@ -43,8 +43,8 @@ def _describe(route: PredictRoute) -> APIRoute:
         route.path,
         signature,
         methods=["POST"],
-        operation_id=f"infer_{task.name}{'_version' if versioned else ''}",
-        summary=task.summary,
+        operation_id=f"infer_{model.name}{'_version' if versioned else ''}",
+        summary=model.summary,
         tags=[TAG],
         response_model=InferenceResponse,
         responses={

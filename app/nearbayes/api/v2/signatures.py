@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from nearbayes.api.v2.messages import TensorMetadata
 from nearbayes.api.v2.tensors import Input
+from nearbayes.core.cancer.inputs import SAMPLE, SCORE_NAMES, Scores, scores_of_array
+from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
-from nearbayes.core.inputs import SAMPLE, SCORE_NAMES, Scores, scores_of_array
 from nearbayes.core.predictor import Predictions
 
 
@@ -75,22 +76,15 @@ OUTPUTS = {
 DEFAULT_OUTPUTS = ("label", "probabilities")
 
 
-@dataclass(frozen=True)
-class Signature:
-    input: TensorMetadata
-    to_batch: Callable[[list[Input]], Any]
-    outputs: tuple[str, ...]
+def input_of(model: Description) -> TensorMetadata:
+    if model.takes_text:
+        return {"name": "text", "datatype": "BYTES", "shape": [-1]}
+    return {"name": "scores", "datatype": "FP32", "shape": [-1, len(model.fields)]}
 
 
-SIGNATURES = {
-    "cancer": Signature(
-        {"name": "scores", "datatype": "FP32", "shape": [-1, len(SCORE_NAMES)]},
-        _scores,
-        (*DEFAULT_OUTPUTS, "warnings"),
-    ),
-    "sms": Signature(
-        {"name": "text", "datatype": "BYTES", "shape": [-1]},
-        _texts,
-        (*DEFAULT_OUTPUTS, "warnings", "category"),
-    ),
-}
+def batch_of(model: Description, inputs: list[Input]) -> Any:
+    return _texts(inputs) if model.takes_text else _scores(inputs)
+
+
+def outputs_of(model: Description) -> tuple[str, ...]:
+    return (*DEFAULT_OUTPUTS, "warnings", *model.extras)

@@ -12,7 +12,8 @@ from pydantic import StrictFloat
 
 from nearbayes.api.v2.messages import Tensor
 from nearbayes.core.errors import InputError
-from nearbayes.core.inputs import TEXT, Rule
+from nearbayes.core.rules import Rule
+from nearbayes.core.sms.inputs import TEXT
 
 _NUMBER = Rule[float | None](StrictFloat | None)  # NumPy alone would take true and "5"
 _LENGTH_BYTES = 4  # before each element of a binary BYTES tensor

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from nearbayes.core.inputs import SCORE_NAMES
+from nearbayes.core.cancer.inputs import SCORE_NAMES
 from nearbayes_training.report import plots
 from nearbayes_training.report.page import paragraph, picture, table
 from nearbayes_training.report.studies import neighbours

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Perceptron
 from sklearn.neural_network import MLPClassifier
 
-from nearbayes.core.neighbours import Floats
+from nearbayes.core.folder import Floats
 from nearbayes_training.report.studies.words import NAIVE_BAYES
 
 # Buying price and maintenance cost. No line separates them once the last is added.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearbayes.core.neighbours import Floats
+from nearbayes.core.folder import Floats
 from nearbayes.core.quality import quality
 from nearbayes_training.cancer.evaluation import HeldOut, cross_validate
 from nearbayes_training.cancer.recipes import RECIPES

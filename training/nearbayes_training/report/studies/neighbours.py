@@ -9,9 +9,9 @@ from sklearn.decomposition import PCA
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 
-from nearbayes.core.inputs import SCORE_NAMES
+from nearbayes.core.cancer.inputs import SCORE_NAMES
+from nearbayes.core.folder import Floats
 from nearbayes.core.loading import load
-from nearbayes.core.neighbours import Floats
 from nearbayes.core.quality import decision_quality
 from nearbayes_training.cancer.estimators import ALL_COLUMNS, SCALERS
 from nearbayes_training.cancer.samples import Samples, wisconsin

@@ -21,7 +21,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from nearbayes.core.quality import decision_quality
-from nearbayes.core.text_features import text_features
+from nearbayes.core.sms.features.words_and_links_1 import text_features
 from nearbayes_training.cancer import recipes
 from nearbayes_training.cancer.evaluation import FOLDS
 from nearbayes_training.cancer.samples import Samples, wisconsin
@@ -69,8 +69,8 @@ def _measured(
 
 def on_cancer() -> Results:
     def ours(train: Samples) -> Flagger:
-        model, threshold = recipes.fit_tuned(train)
-        return lambda test: model.predict_proba(test.scores)[:, 1] >= threshold
+        model = recipes.fit_tuned(train)
+        return lambda test: model.predict_proba(test.scores)[:, 1] >= model.threshold
 
     def rival(classifier: Any, train: Samples) -> Flagger:
         steps = [SimpleImputer(strategy="most_frequent"), MinMaxScaler(clip=True), classifier]
@@ -97,7 +97,7 @@ def on_sms() -> Results:
         model = _fitted([vectoriser, classifier], train.texts, train.spam)
         return lambda test: model.predict(test.texts)
 
-    corpus, news = corpora.default_corpus(), corpora.smishx_news()
+    corpus, news = corpora.default_corpus(), corpora.smishx_without_collection()
     rows = corpus[np.random.default_rng(0).permutation(len(corpus))[:SMS_ROWS]]
     splits = list(PredefinedSplit(folds_of(rows)).split())
     rivals = _rivals("cosine", present_above=0)

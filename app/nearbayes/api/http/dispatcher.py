@@ -8,14 +8,13 @@ from time import perf_counter
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nearbayes.api.endpoint import Endpoint
-from nearbayes.api.errors import as_response, reply_to
-from nearbayes.api.keys import Keys
-from nearbayes.api.logs import logger, without_message
-from nearbayes.api.metrics import Metrics
-from nearbayes.api.replies import refusal
+from nearbayes.api.http.body_budget import refuse_unread
+from nearbayes.api.http.endpoint import Endpoint
+from nearbayes.api.http.keys import Keys
+from nearbayes.api.monitoring.logs import logger, without_message
+from nearbayes.api.monitoring.metrics import Metrics
+from nearbayes.api.replies import as_response, refusal, reply_to
 from nearbayes.api.settings import Settings
-from nearbayes.api.transfers import refuse_unread
 
 _REQUEST_ID = re.compile(rb"[\w.:/+=-]{1,128}")
 _ORIGIN = re.compile(rb"^https?://[^/]*")

@@ -13,8 +13,8 @@ from prometheus_client.core import Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from nearbayes.api.collectors import BulkHistogram, WorkersByVersion
-from nearbayes.api.served_models import ServedModels
+from nearbayes.api.monitoring.collectors import BulkHistogram, WorkersByVersion
+from nearbayes.api.process.served_models import ServedModels
 from nearbayes.core.predictor import Predictions
 
 _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 20)
@@ -64,7 +64,7 @@ class Metrics(Collector):
         self._versions = WorkersByVersion(parts)
         for name, model in models.items():  # at zero, or Prometheus would miss their first rise
             self.failed_reloads.labels(name)
-            for label in model.labels:
+            for label in model.description.labels:
                 self._labels.labels(name, label)
 
     def record(self, name: str, predictions: Predictions[Any], is_batch: bool) -> None:
@@ -82,7 +82,7 @@ class Metrics(Collector):
             chances = np.fromiter(listed, float, len(listed))
             self._chances.observe(name, chances)
             positives = int(np.count_nonzero(chances >= threshold))
-            negative, positive = self._models[name].labels
+            negative, positive = self._models[name].description.labels
             self._labels.labels(name, negative).inc(len(chances) - positives)
             self._labels.labels(name, positive).inc(positives)
         for name, warned in _drained(self._warned):

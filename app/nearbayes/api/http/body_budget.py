@@ -34,12 +34,12 @@ async def refuse_unread(reply: Reply, receive: Receive, send: Send) -> int:
     return reply.status
 
 
-class Transfers:
+class BodyBudget:
     """One process's bodies: those arriving, those waiting for a thread and those leaving."""
 
     def __init__(self, settings: Settings) -> None:
         self._max_body_bytes = settings.max_body_bytes
-        self._budget = max(settings.max_pending_bytes, settings.max_body_bytes)
+        self._most_held = max(settings.max_pending_bytes, settings.max_body_bytes)
         self._seconds = settings.body_timeout_seconds
         self._held = 0
         self._readers: dict[asyncio.Task[Any], float] = {}
@@ -104,8 +104,8 @@ class Transfers:
 
     def _take(self, count: int, body_size: int) -> int:
         # Small requests have a reserve, so that large ones can't shut them out.
-        reserve = max(self._budget // 4, SMALL_BYTES) if body_size <= SMALL_BYTES else 0
-        if self._held + count > self._budget + reserve:
+        reserve = max(self._most_held // 4, SMALL_BYTES) if body_size <= SMALL_BYTES else 0
+        if self._held + count > self._most_held + reserve:
             raise HTTPException(503, "The service is busy: try again shortly")
         self._held += count
         return count

@@ -4,9 +4,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from nearbayes.core.inputs import OTHER_TABLE, OTHER_TABLE_FIELD, SCORE_NAMES
-from nearbayes.files.names import INPUTS, LABELS, OPTIONAL, named_columns, plain_label, plain_name
-from nearbayes.files.reading import Reading, TableError
+from nearbayes.core.cancer.inputs import CANCER, OTHER_TABLE, OTHER_TABLE_FIELD, SCORE_NAMES
+from nearbayes.files.reading.names import (
+    OPTIONAL,
+    label_meanings,
+    named_columns,
+    plain_label,
+    plain_name,
+)
+from nearbayes.files.reading.options import ReadOptions, TableError
 
 Head = list[list[str]]
 _NAME = re.compile(r"\s*([^\W\d][\w.#()/-]{0,29}( [\w.#()/-]{1,20})?)?\s*")
@@ -35,18 +41,22 @@ def most(checks: Iterable[object]) -> bool:
     return 2 * sum(results) >= len(results)
 
 
-def header_row(head: Head, reading: Reading) -> int | None:
+def header_row(head: Head, reading: ReadOptions) -> int | None:
     """The first of the rows that name the most fields, one of them an input."""
     rows = {at: row for at, row in enumerate(head) if filled(row)}
-    ends = {at: max(n for n, cell in enumerate(row) if cell.strip()) for at, row in rows.items()}
+    widths = [_width(row) for row in rows.values()]
     ranks = {}
     for at, row in rows.items():
         named = named_columns(row, reading)
-        inputs = [named[field][0] for field in INPUTS[reading.model] if field in named]
+        inputs = [named[field][0] for field in reading.model.fields if field in named]
         if inputs and (at == min(rows) or _heads(row, head[at + 1 :], inputs[0])):
-            spans_the_table = most(ends[at] >= end for end in ends.values())
+            spans_the_table = most(_width(row) >= width for width in widths)
             ranks[at] = (spans_the_table, len(named), filled(row) > 1)
     return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _width(row: list[str]) -> int:
+    return max(number for number, cell in enumerate(row, 1) if cell.strip())
 
 
 def _heads(row: list[str], below: Head, column: int) -> bool:
@@ -57,18 +67,18 @@ def _heads(row: list[str], below: Head, column: int) -> bool:
     return len(row) == 1 or most(len(other) == len(row) for other in data)
 
 
-def published_layout(head: Head, reading: Reading) -> Layout | None:
+def published_layout(head: Head, reading: ReadOptions) -> Layout | None:
     """UCI's files have no header and Kaggle's has no names, but their labels give them away."""
-    if not reading.columns.keys().isdisjoint(INPUTS[reading.model]):
+    if not reading.columns.keys().isdisjoint(reading.model.fields):
         return None
     start = next((at for at, row in enumerate(head) if filled(row) > 1), 0)
-    if reading.model == "cancer":
+    if not reading.model.takes_text:
         layouts = [["id", *SCORE_NAMES, "label"]]
         # Not 0 or 1, which a last column of mitoses would pass for.
         labels = {"2", "4", "benign", "malignant"}
     else:
         layouts = [["label", "text"], ["text", "label"]]
-        labels = {*LABELS["sms"], *map(plain_label, reading.labels)} - {"yes", "no"}
+        labels = {*label_meanings(reading.model), *map(plain_label, reading.labels)} - {"yes", "no"}
 
     def fits(row: list[str], header: list[str]) -> bool:
         spare = _has_third_cell(row) if header[-1] == "text" else filled(row[len(header) :])
@@ -92,7 +102,7 @@ def _has_third_cell(row: list[str]) -> bool:
     return len(row) > 2 and bool(row[2][:1].strip())
 
 
-def find_layout(head: Head, reading: Reading) -> Layout:
+def find_layout(head: Head, reading: ReadOptions) -> Layout:
     layout = _find_names(head, reading)
     if layout.columns.get("text") == 1 and len(layout.header) == 2:
         rows = filter(filled, head[layout.start :])
@@ -100,7 +110,7 @@ def find_layout(head: Head, reading: Reading) -> Layout:
     return layout
 
 
-def _find_names(head: Head, reading: Reading) -> Layout:
+def _find_names(head: Head, reading: ReadOptions) -> Layout:
     if not any(map(filled, head)):
         raise TableError("it is empty")
     if layout := published_layout(head, reading):
@@ -110,7 +120,7 @@ def _find_names(head: Head, reading: Reading) -> Layout:
     if at is None:
         widest = max(map(filled, head))
         at = next(at for at, row in enumerate(head) if filled(row) > min(widest // 2, widest - 1))
-        if widest == 1 == len(head[at]) and reading.model == "sms" and not reading.columns:
+        if widest == 1 == len(head[at]) and reading.model.takes_text and not reading.columns:
             return Layout(["text"], find_columns(["text"], reading))
         if all(name.isdecimal() for name in reading.columns.values() if name) and reading.columns:
             header = [f"column_{number}" for number in range(1, len(head[at]) + 1)]
@@ -119,7 +129,7 @@ def _find_names(head: Head, reading: Reading) -> Layout:
 
 
 def find_columns(
-    header: list[str], reading: Reading, known: dict[str, int] | None = None
+    header: list[str], reading: ReadOptions, known: dict[str, int] | None = None
 ) -> dict[str, int]:
     """The place of each field that is needed, or an error with the option that settles it."""
     named = {field: [at] for field, at in (known or {}).items() if field not in reading.columns}
@@ -130,7 +140,7 @@ def find_columns(
         if name and not named.get(field):
             raise TableError(f"it has no column {name!r}. {_listing(header)}")
     taken = {named[field][0] for field in reading.columns if field in named}
-    fields = [*INPUTS[reading.model], *["label"] * reading.labelled, *["id"] * reading.grouped]
+    fields = [*reading.model.fields, *["label"] * reading.labelled, *["id"] * reading.grouped]
     columns = {}
     for field in fields:
         places = [at for at in named.get(field, []) if field in reading.columns or at not in taken]
@@ -169,6 +179,6 @@ def _advice(absent: list[str], header: list[str]) -> str:
 
 def _listing(header: list[str]) -> str:
     # A first row that doesn't look like names may hold a message or scores.
-    if all(_NAME.fullmatch(name) or named_columns([name], Reading("cancer")) for name in header):
+    if all(_NAME.fullmatch(name) or named_columns([name], ReadOptions(CANCER)) for name in header):
         return f"Its columns are: {', '.join(name.strip() for name in header)}."
     return f"It has {len(header)} column{'s' * (len(header) != 1)}."

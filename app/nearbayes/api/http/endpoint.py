@@ -8,12 +8,13 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from nearbayes.api.errors import reply_to
-from nearbayes.api.metrics import Metrics
-from nearbayes.api.replies import Reply
-from nearbayes.api.routes import PredictRoute, SingleRoute
-from nearbayes.api.served_models import ServedModels
-from nearbayes.api.transfers import SMALL_BYTES, Transfers, refuse_unread
+from nearbayes.api.http.body_budget import SMALL_BYTES, BodyBudget, refuse_unread
+from nearbayes.api.monitoring.metrics import Metrics
+from nearbayes.api.predict.batcher import Batcher
+from nearbayes.api.predict.requests import Request
+from nearbayes.api.predict.routes import PredictRoute, SingleRoute
+from nearbayes.api.process.served_models import ServedModels
+from nearbayes.api.replies import Reply, reply_to
 from nearbayes.core.errors import InputError
 from nearbayes.core.predictor import Predictions
 
@@ -26,24 +27,15 @@ _small_batches = ThreadPoolExecutor(1, "small-batches")
 _large_bodies = ThreadPoolExecutor(1, "large-bodies")
 
 
-class _Turn:
-    """The single requests that arrived in one turn of the event loop."""
-
-    __slots__ = ("items", "replies")
-
-    def __init__(self) -> None:
-        self.items: list[Any] = []
-        self.replies: list[Reply] = []
-
-
 class Endpoint:
     def __init__(
-        self, route: PredictRoute, models: ServedModels, transfers: Transfers, metrics: Metrics
+        self, route: PredictRoute, models: ServedModels, budget: BodyBudget, metrics: Metrics
     ) -> None:
-        self._route, self._models, self._transfers = route, models, transfers
+        self._route, self._models, self._budget = route, models, budget
+        self._name = route.description.name
         self._single = route if isinstance(route, SingleRoute) else None
         self._record = metrics.record
-        self._turn = _Turn()
+        self._batcher = Batcher(self._answer_each)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope["route"] = self._route  # for the metrics' label: FastAPI notes only its own routes
@@ -56,19 +48,13 @@ class Endpoint:
         body = None
         try:
             declared = int(request_headers.get(b"content-length", 0))
-            body = await self._transfers.read(receive, declared)
+            body = await self._budget.read(receive, declared)
             if self._single and len(body) <= _INLINE_BYTES and not scope["query_string"]:
-                # NumPy scores 64 rows in little more time than one, so wait out this turn of the
-                # loop (there is no timer); the first request to wake scores all that came with it.
-                turn = self._turn
-                position = len(turn.items)
-                turn.items.append(self._single.read(body))
-                await asyncio.sleep(0)
-                if not turn.replies:
-                    self._score(turn, self._single)
-                reply = turn.replies[position]
+                reply = await self._batched(self._single.read(body))
             else:
-                reply = await self._answer(scope, body)
+                version = scope.get("path_params", {}).get("version")
+                request = Request(body, scope["query_string"], request_headers, version)
+                reply = await self._answer(request)
         except (InputError, HTTPException) as error:
             reply = reply_to(self._route.path, error)
         if body is None:
@@ -79,31 +65,41 @@ class Endpoint:
         if len(body) <= SMALL_BYTES:
             await send({"type": "http.response.body", "body": body})
         else:
-            await self._transfers.send_in_pieces(send, body)
+            await self._budget.send_in_pieces(send, body)
         return status
 
-    def _score(self, turn: _Turn, route: SingleRoute) -> None:
-        self._turn = _Turn()
-        turn.replies, predictions = route.answer_each(self._models[route.task.name], turn.items)
-        self._record(route.task.name, predictions, False)
+    async def _batched(self, item: Any) -> Reply:
+        done = asyncio.Future[Reply | Exception]()
+        self._batcher.submit(
+            item, lambda outcome: None if done.done() else done.set_result(outcome)
+        )
+        if isinstance(outcome := await done, Exception):
+            raise outcome
+        return outcome
 
-    async def _answer(self, scope: Scope, body: bytes) -> Reply:
-        if len(body) <= _INLINE_BYTES and b"explain" not in scope["query_string"]:
-            reply, predictions = self._work(scope, body)
+    def _answer_each(self, items: list[Any]) -> list[Reply]:
+        assert self._single
+        replies, predictions = self._single.answer_each(self._models[self._name], items)
+        self._record(self._name, predictions, False)
+        return replies
+
+    async def _answer(self, request: Request) -> Reply:
+        body = request.body
+        if len(body) <= _INLINE_BYTES and b"explain" not in request.query:
+            reply, predictions = self._work(request)
         else:
             small_queue = _long_singles if self._single else _small_batches
             queue = small_queue if len(body) <= SMALL_BYTES else _large_bodies
-            with self._transfers.holding(body):
-                work = queue.submit(self._work, scope, body)
+            with self._budget.holding(body):
+                work = queue.submit(self._work, request)
                 reply, predictions = await asyncio.wrap_future(work)
         if predictions is not None:
-            self._record(self._route.task.name, predictions, not self._single)
+            self._record(self._name, predictions, not self._single)
         return reply
 
-    def _work(self, scope: Scope, body: bytes) -> tuple[Reply, Predictions[Any] | None]:
-        route = self._route
+    def _work(self, request: Request) -> tuple[Reply, Predictions[Any] | None]:
         try:
-            return route.answer(self._models[route.task.name], scope, body)
+            return self._route.answer(self._models[self._name], request)
         except (InputError, HTTPException) as error:
             # Here: in a future, its traceback would keep the whole parsed body in memory.
-            return reply_to(route.path, error), None
+            return reply_to(self._route.path, error), None

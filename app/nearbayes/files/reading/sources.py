@@ -16,8 +16,8 @@ import chardet
 from pydantic_core import from_json, to_json
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from nearbayes.files.delimited import HEAD_ROWS, find_dialect, records
-from nearbayes.files.layout import (
+from nearbayes.files.reading.delimited import HEAD_ROWS, find_dialect, records
+from nearbayes.files.reading.layout import (
     Head,
     Layout,
     filled,
@@ -26,8 +26,8 @@ from nearbayes.files.layout import (
     header_row,
     published_layout,
 )
-from nearbayes.files.names import named_columns
-from nearbayes.files.reading import Reading, TableError
+from nearbayes.files.reading.names import named_columns
+from nearbayes.files.reading.options import ReadOptions, TableError
 
 STANDARD_INPUT = Path("-")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -58,7 +58,7 @@ def text_of(cell: Any) -> str:
 
 
 @contextmanager
-def open_source(path: Path, reading: Reading) -> Iterator[Source]:
+def open_source(path: Path, reading: ReadOptions) -> Iterator[Source]:
     with ExitStack() as stack:
         file: IO[bytes] = (
             sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
@@ -98,7 +98,7 @@ def _lines(text: TextIO) -> Iterator[str]:
         yield line.removeprefix("\ufeff")  # files joined end to end have one each
 
 
-def _text(text: TextIO, suffix: str, reading: Reading, share: Callable[[int], float]) -> Source:
+def _text(text: TextIO, suffix: str, reading: ReadOptions, share: Callable[[int], float]) -> Source:
     opening = "".join(islice(filter(str.strip, _lines(text)), 3))
     if not opening:
         raise TableError("it is empty")
@@ -114,7 +114,7 @@ def _text(text: TextIO, suffix: str, reading: Reading, share: Callable[[int], fl
     return Source(Layout(["text"], find_columns(["text"], reading)), rows, share)
 
 
-def _json_lines(text: TextIO, reading: Reading, share: Callable[[int], float]) -> Source:
+def _json_lines(text: TextIO, reading: ReadOptions, share: Callable[[int], float]) -> Source:
     keys: dict[str, Any] = {}
     for line in _lines(text):
         keys |= _json_object(line) or {}
@@ -140,7 +140,7 @@ def _json_object(line: str) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _workbook(file: IO[bytes], reading: Reading) -> Source:
+def _workbook(file: IO[bytes], reading: ReadOptions) -> Source:
     file.seek(0)
     try:
         book = CalamineWorkbook.from_filelike(file)
@@ -158,9 +158,9 @@ def _workbook(file: IO[bytes], reading: Reading) -> Source:
                 yield list(map(_value, row))
 
     heads = {n: [list(map(text_of, row)) for row in islice(rows(n), HEAD_ROWS)] for n in names}
-    promise = {name: _promise(head, reading) for name, head in heads.items()}
-    best = [name for name in names if promise[name] == max(promise.values())]
-    if not any(promise.values()):
+    ranks = {name: _sheet_rank(head, reading) for name, head in heads.items()}
+    best = [name for name in names if ranks[name] == max(ranks.values())]
+    if not any(ranks.values()):
         raise TableError("it is empty")
     if len(best) > 1:
         raise TableError(
@@ -177,9 +177,11 @@ def _value(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
-def _promise(head: Head, reading: Reading) -> int:
+def _sheet_rank(head: Head, reading: ReadOptions) -> int:
     """2 for a sheet with the model's columns, 1 for any other with cells, 0 for an empty one."""
     at = header_row(head, reading)
     # A sheet of notes may name a score or two, but not side by side.
-    named = at is not None and (reading.model == "sms" or len(named_columns(head[at], reading)) > 4)
+    named = at is not None and (
+        reading.model.takes_text or len(named_columns(head[at], reading)) > 4
+    )
     return 2 if named or published_layout(head, reading) else any(map(filled, head))

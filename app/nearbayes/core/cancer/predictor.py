@@ -6,21 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearbayes.core.answers import CancerPrediction
-from nearbayes.core.errors import InputError
-from nearbayes.core.folder import Arrays, Card
-from nearbayes.core.inputs import (
+from nearbayes.core.cancer.inputs import (
     BARE_NUCLEI,
+    CANCER,
     MISSING,
-    SAMPLE,
     SCORE_NAMES,
     Scores,
-    scores_of_array,
-    scores_of_samples,
+    scores_of,
 )
-from nearbayes.core.neighbours import STEPS, Floats, NeighbourIndex, evidence, voters
+from nearbayes.core.cancer.neighbours import STEPS, NeighbourIndex, evidence, voters
+from nearbayes.core.folder import Arrays, Card, Floats, digest_of
 from nearbayes.core.predictor import Predictions, Predictor, Record
 
 FEATURES = "nine-scores-1"
+_WISCONSIN_DIGEST = "f0fee1983120cac034806789c542d9cde30fd07b266f18bf75419f6c8e365be1"
 _WARNINGS: tuple[tuple[str, ...], ...] = (
     (),
     ("unfamiliar_sample",),
@@ -55,22 +54,18 @@ class _View:
 class CancerPredictor(Predictor[CancerPrediction]):
     """Takes mappings by score name, a data frame, or an array of nine columns (NaN if missing)."""
 
-    labels = ("benign", "malignant")
+    description = CANCER
     known_features = (FEATURES,)
-    prediction = CancerPrediction
 
     def __init__(self, card: Card, arrays: Arrays) -> None:
         super().__init__(card, arrays)
         self._views = (_View(arrays, 0), _View(arrays, 1))
+        # Anyone can edit a card, so the rows themselves must prove to be the published ones.
+        table = {name: arrays[name] for name in ("rows", "malignant")}
+        self._shows_rows = card.training_rows_public and digest_of(table) == _WISCONSIN_DIGEST
 
     def validate(self, inputs: Any) -> Scores:
-        if hasattr(inputs, "columns"):  # a data frame is matched by name, never by position
-            if absent := [name for name in SCORE_NAMES if name not in inputs.columns]:
-                raise InputError.at((absent[0],), "Column required", "missing")
-            inputs = np.column_stack([np.asarray(inputs[name]) for name in SCORE_NAMES])
-        if isinstance(inputs, np.ndarray):
-            return scores_of_array(inputs)
-        return scores_of_samples(SAMPLE.many(list(inputs)))
+        return scores_of(inputs)
 
     def _score(self, batch: Scores, threshold: float) -> Predictions[CancerPrediction]:
         if MISSING not in batch.tobytes():
@@ -91,13 +86,13 @@ class CancerPredictor(Predictor[CancerPrediction]):
         index = self._views[int(item[BARE_NUCLEI] == MISSING)].index
         distances = index.nearest(item[None])
         voting = voters(distances)[0]
-        votes = dict(zip(self.labels, voting.sum(axis=1).tolist(), strict=True))
-        if not self.card.training_rows_public:
+        votes = dict(zip(CANCER.labels, voting.sum(axis=1).tolist(), strict=True))
+        if not self._shows_rows:
             return {"votes": votes}
         rows = index.nearest_rows(item)
         neighbours = [
             {
-                "label": self.labels[label],
+                "label": CANCER.labels[label],
                 "distance": round(float(distances[0, label, rank]) / STEPS, 4),
                 "scores": {
                     name: None if score == MISSING else score

@@ -7,16 +7,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from types import FrameType
 
-from nearbayes.api.metrics import Metrics
-from nearbayes.api.served_models import ServedModels
-from nearbayes.api.transfers import Transfers
+from nearbayes.api.http.body_budget import BodyBudget
+from nearbayes.api.monitoring.metrics import Metrics
+from nearbayes.api.process.served_models import ServedModels
 
 _TICK_SECONDS = 0.1
 
 
 class Lifespan:
-    def __init__(self, models: ServedModels, metrics: Metrics, transfers: Transfers) -> None:
-        self._models, self._metrics, self._transfers = models, metrics, transfers
+    def __init__(self, models: ServedModels, metrics: Metrics, budget: BodyBudget) -> None:
+        self._models, self._metrics, self._budget = models, metrics, budget
         self._draining = False
 
     def is_ready(self) -> bool:
@@ -33,7 +33,7 @@ class Lifespan:
 
     async def _tick(self) -> None:
         while True:
-            self._transfers.time_out_stalled()
+            self._budget.time_out_stalled()
             self._metrics.fold()
             await asyncio.sleep(_TICK_SECONDS)
 

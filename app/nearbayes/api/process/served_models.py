@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nearbayes.api.logs import logger
+from nearbayes.api.monitoring.logs import logger
 from nearbayes.api.settings import Settings
 from nearbayes.core.errors import ModelError
 from nearbayes.core.folder import ARRAYS, CARD, PIPELINE
-from nearbayes.core.loading import BUNDLED, PREDICTORS, load_folder, locate
+from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_folder, locate
 from nearbayes.core.predictor import Predictor
 
 _POLL_SECONDS = 0.5
@@ -21,11 +21,10 @@ class ServedModels(dict[str, Predictor[Any]]):
     """A request looks its model up once, so a swap never gives it parts of two."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._folders = {n: settings.models / n for n in PREDICTORS} if settings.models else {}
+        self._folders = {n: settings.models / n for n in MODELS} if settings.models else {}
         self._seen = {name: _fingerprint(folder) for name, folder in self._folders.items()}
         self._not_bundled = set(os.environ.get(_NOT_BUNDLED, "").split())
-        for name in PREDICTORS:
+        for name in MODELS:
             inherited = name in self._not_bundled
             folder = self._folders[name] if inherited else locate(name, settings.models)
             self._serve(name, load_folder(folder), folder)
@@ -63,7 +62,7 @@ class ServedModels(dict[str, Predictor[Any]]):
         return True
 
     def _serve(self, name: str, model: Predictor[Any], folder: Path) -> None:
-        if (threshold := getattr(self._settings, f"{name}_threshold")) is not None:
+        if (threshold := configured_threshold(name)) is not None:
             model.threshold = threshold
         self[name] = model
         origin = "the bundled one" if folder.parent == BUNDLED else f"from {folder}"

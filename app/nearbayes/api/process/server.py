@@ -12,8 +12,8 @@ import threading
 import uvicorn
 from starlette.types import ASGIApp
 
-from nearbayes.api.logs import configure_logging, logger
-from nearbayes.api.served_models import ServedModels
+from nearbayes.api.monitoring.logs import configure_logging, logger
+from nearbayes.api.process.served_models import ServedModels
 from nearbayes.api.settings import Settings
 from nearbayes.core.errors import NearbayesError
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearbayes.core.inputs import Scores
+from nearbayes.core.cancer.inputs import Scores
+from nearbayes.core.folder import Floats
 
 # Scaled scores are rounded to whole steps. Distances are then exact, so a tie is a true tie
 # whatever the order of the rows or the size of the batch, and nine of them fit in 16 bits.
 STEPS = 3600
 _CELLS_AT_ONCE = 1 << 16  # distances held at a time: they should stay in the CPU's cache
-Floats = NDArray[np.float64]
 
 
 def voters(distances: Floats) -> NDArray[np.bool_]:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from nearbayes.files.layout import Head, filled, header_row, most, published_layout
-from nearbayes.files.reading import Reading
+from nearbayes.files.reading.layout import Head, filled, header_row, most, published_layout
+from nearbayes.files.reading.options import ReadOptions
 
 HEAD_ROWS = 100
 ONE_COLUMN = "\x1f"  # as a separator, one that text doesn't hold
@@ -19,34 +19,36 @@ csv.field_size_limit(1 << 24)  # so that an overlong text is one bad row
 
 def records(lines: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
     """Rows of cells. A stray quote is text: it must not swallow the rows below it."""
-    lines, taken = iter(lines), list[str]()
+    unread = iter(lines)
+    current_row: list[str] = []  # its lines
+    read_again: list[str] = []
 
-    def noted(first: list[str]) -> Iterator[str]:
-        for line in chain(first, lines):
-            taken.append(line)
+    def noted_lines() -> Iterator[str]:
+        for line in chain(read_again, unread):
+            current_row.append(line)
             yield line
 
     while True:
-        again, taken[:] = taken[:], []
         try:
-            for row in csv.reader(noted(again), strict=True, **dialect):
-                taken.clear()
+            for row in csv.reader(noted_lines(), strict=True, **dialect):
+                current_row.clear()
                 yield row
             return
         except csv.Error:
             # The line on which the quotes broke may begin a sound row, so it is read again.
-            for line in taken[:-1] or taken:
+            read_again = [current_row.pop()] if len(current_row) > 1 else []
+            for line in current_row:
                 yield line.rstrip("\r\n").split(dialect["delimiter"])
-            taken[:] = taken[1:][-1:]
+            current_row.clear()
 
 
-def find_dialect(lines: Lines, reading: Reading, tabular: bool) -> Dialect | None:
+def find_dialect(lines: Lines, reading: ReadOptions, tabular: bool) -> Dialect | None:
     """None for a message a line. `tabular` is whether the file's extension promises a table."""
     heads = {s: list(islice(records(lines(), {"delimiter": s}), HEAD_ROWS)) for s in "\t,;|"}
     separator = max(heads, key=lambda each: _evidence(heads[each], reading))
     head = heads[separator]
     at = header_row(head, reading)
-    if reading.model == "sms" and not _is_table(head, at, reading, tabular):
+    if reading.model.takes_text and not _is_table(head, at, reading, tabular):
         if not tabular and (at is None or len(head[at]) > 1 or any(map(filled, head[:at]))):
             return None
         separator = ONE_COLUMN
@@ -57,7 +59,7 @@ def find_dialect(lines: Lines, reading: Reading, tabular: bool) -> Dialect | Non
     return dialect
 
 
-def _evidence(head: Head, reading: Reading) -> tuple[bool, bool, int]:
+def _evidence(head: Head, reading: ReadOptions) -> tuple[bool, bool, int]:
     published = published_layout(head, reading) is not None
     return published, _has_header(head, header_row(head, reading)), len(_regular_rows(head))
 
@@ -75,7 +77,7 @@ def _regular_rows(head: Head) -> Head:
     return [row for row in head if len(row) == width]
 
 
-def _is_table(head: Head, at: int | None, reading: Reading, tabular: bool) -> bool:
+def _is_table(head: Head, at: int | None, reading: ReadOptions, tabular: bool) -> bool:
     if published_layout(head, reading) or _has_header(head, at):
         return True
     if at is not None and tabular and len(head[at]) > 1:

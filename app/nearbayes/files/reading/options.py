@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from nearbayes.core.description import Description
 from nearbayes.core.errors import NearbayesError
 
 
@@ -11,8 +12,8 @@ class TableError(NearbayesError):
 
 
 @dataclass(frozen=True)
-class Reading:
-    model: str
+class ReadOptions:
+    model: Description
     labelled: bool = False
     """Whether the label column is needed."""
     grouped: bool = False

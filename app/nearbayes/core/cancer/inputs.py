@@ -1,33 +1,24 @@
-"""What a valid cytology sample and a valid text message are."""
+"""What a valid cytology sample is."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
+from itertools import chain
 from operator import itemgetter
-from typing import Annotated, Any, Generic, NotRequired, TypeVar
+from typing import Annotated, Any, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import (
-    ConfigDict,
-    FailFast,
-    Field,
-    GetPydanticSchema,
-    TypeAdapter,
-    ValidationError,
-    WithJsonSchema,
-    with_config,
-)
+from pydantic import ConfigDict, Field, GetPydanticSchema, WithJsonSchema, with_config
 from pydantic_core import core_schema as schema
 from typing_extensions import TypedDict
 
+from nearbayes.core import answers
+from nearbayes.core.description import NO, YES, Description
 from nearbayes.core.errors import InputError, Problem
+from nearbayes.core.rules import MAX_PROBLEMS, Rule, listed
 
-MAX_TEXT_CHARACTERS = 10_000
-MAX_PROBLEMS = 100
 MISSING = 0  # stands for an absent bare_nuclei in an array of scores
 Scores = NDArray[np.uint8]
-T = TypeVar("T")
 
 _RULE = "A score is a whole number from 1 to 10"
 _WRITTEN_SCORE = r"^(10|[1-9])(\.0+)?$"
@@ -66,7 +57,6 @@ OptionalScore = Annotated[
     WithJsonSchema({"anyOf": [*_DOCUMENTED_FORMS, {"type": "null"}, {"const": "?"}]}),
     Field(default=None),
 ]
-Text = Annotated[str, Field(strict=True, max_length=MAX_TEXT_CHARACTERS)]
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -84,13 +74,6 @@ class CancerSample(TypedDict):
     mitoses: Score
 
 
-@with_config(ConfigDict(extra="forbid"))
-class SmsMessage(TypedDict):
-    """One text message."""
-
-    text: Text
-
-
 SCORE_NAMES = tuple(CancerSample.__annotations__)
 BARE_NUCLEI = SCORE_NAMES.index("bare_nuclei")
 
@@ -102,58 +85,10 @@ OTHER_TABLE = (
     "This belongs to the Wisconsin Diagnostic table (30 measurements). The model takes the "
     f"Wisconsin Original table's nine scores: {', '.join(SCORE_NAMES)}"
 )
-_FIELD_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]{0,39}")
 
-
-def problems_of(error: ValidationError, within: Sequence[str | int] = ()) -> Iterator[Problem]:
-    """Pydantic's errors, without the input that caused them."""
-    for found in error.errors(include_url=False, include_context=False, include_input=False):
-        loc, message = found["loc"], found["msg"]
-        if found["type"] == "extra_forbidden":
-            if OTHER_TABLE_FIELD.fullmatch(str(loc[-1])):
-                message = OTHER_TABLE
-            elif not _FIELD_NAME.fullmatch(str(loc[-1])):
-                loc = (*loc[:-1], "(unknown field)")  # it may be a message sent as a key
-        yield Problem(loc=(*within, *loc), msg=message, type=found["type"])
-
-
-class Rule(Generic[T]):
-    """Validates values of one type, at a cost that bad input can't inflate."""
-
-    def __init__(self, kind: Any) -> None:
-        self._one = TypeAdapter(kind).validator.validate_python
-        self._many = TypeAdapter(Annotated[list[kind], FailFast()]).validator.validate_python
-
-    def one(self, value: Any, within: Sequence[str | int] = ()) -> T:
-        if isinstance(value, dict) and len(value) > MAX_PROBLEMS:
-            value = dict(islice(value.items(), MAX_PROBLEMS))  # still wrong, and cheap to refuse
-        try:
-            valid: T = self._one(value)
-        except ValidationError as error:
-            raise InputError(list(islice(problems_of(error, within), MAX_PROBLEMS))) from None
-        return valid
-
-    def many(self, values: Sequence[Any], within: Sequence[str | int] = ()) -> list[T]:
-        try:
-            valid: list[T] = self._many(values)
-        except ValidationError:
-            problems = chain.from_iterable(
-                self.problems(value, (*within, index)) for index, value in enumerate(values)
-            )
-            raise InputError(list(islice(problems, MAX_PROBLEMS))) from None
-        return valid
-
-    def problems(self, value: Any, within: Sequence[str | int] = ()) -> list[Problem]:
-        try:
-            self.one(value, within)
-        except InputError as error:
-            return error.problems
-        return []
-
-
-SAMPLE = Rule[CancerSample](CancerSample)
-MESSAGE = Rule[SmsMessage](SmsMessage)
-TEXT = Rule[str](Text)
+SAMPLE = Rule[CancerSample](
+    CancerSample, lambda field: OTHER_TABLE if OTHER_TABLE_FIELD.fullmatch(field) else None
+)
 _in_order = itemgetter(*SCORE_NAMES)
 
 
@@ -179,3 +114,37 @@ def scores_of_array(array: NDArray[Any]) -> Scores:
             [Problem(loc=(row, SCORE_NAMES[at]), msg=_RULE, type="score") for row, at in wrong]
         )
     return scores
+
+
+def scores_of(inputs: Any) -> Scores:
+    """Validate mappings by score name, a data frame, or an array of nine columns."""
+    if hasattr(inputs, "columns"):  # a data frame is matched by name, never by position
+        if absent := [name for name in SCORE_NAMES if name not in inputs.columns]:
+            raise InputError.at((absent[0],), "Column required", "missing")
+        inputs = np.column_stack([np.asarray(inputs[name]) for name in SCORE_NAMES])
+    if isinstance(inputs, np.ndarray):
+        return scores_of_array(inputs)
+    return scores_of_samples(SAMPLE.many(listed(inputs)))
+
+
+def _sample(*scores: int | None) -> dict[str, Any]:
+    return dict(zip(SCORE_NAMES, scores, strict=True))
+
+
+CANCER = Description(
+    name="cancer",
+    summary="Breast cytology: benign or malignant (for research, not diagnosis)",
+    labels=("benign", "malignant"),
+    meanings={"benign": ("2", "b", *NO), "malignant": ("4", "m", *YES)},
+    positive_meanings=("malignant",),
+    fields=SCORE_NAMES,
+    item=SAMPLE,
+    to_batch=scores_of_samples,
+    examples={
+        "malignant": _sample(8, 10, 10, 8, 7, 10, 9, 7, 1),
+        "benign, without bare_nuclei": _sample(5, 1, 1, 1, 2, None, 3, 1, 1),
+    },
+    prediction=answers.CancerPrediction,
+    answer=answers.CancerAnswer,
+    batch_answer=answers.CancerBatchAnswer,
+)

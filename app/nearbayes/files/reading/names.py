@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from nearbayes.core.inputs import SCORE_NAMES
-from nearbayes.files.reading import Reading
+from nearbayes.core.cancer.inputs import SCORE_NAMES
+from nearbayes.core.description import Description
+from nearbayes.files.reading.options import ReadOptions
 
-INPUTS = {"cancer": SCORE_NAMES, "sms": ("text",)}
 OPTIONAL = ("bare_nuclei", "id")
 
 _UNIFORM = "(?:u|uni|unif|uniform|uniformity)?(?:of)?"
@@ -42,22 +42,12 @@ _COLUMNS = {
     ),
 }
 
-_NO, _YES = ("0", "false", "no"), ("1", "true", "yes")
-MEANINGS: dict[str, dict[str, tuple[str, ...]]] = {
-    "cancer": {"benign": ("2", "b", *_NO), "malignant": ("4", "m", *_YES)},
-    "sms": {
-        "ham": ("legitimate", "legit", "not spam", *_NO),
-        "spam": _YES,
-        "personal": (),
-        "service": (),
-        "promotion": (),
-        "scam": ("smishing", "phishing"),
-    },
-}
-LABELS = {
-    model: {word: meaning for meaning, words in meanings.items() for word in (meaning, *words)}
-    for model, meanings in MEANINGS.items()
-}
+
+def label_meanings(model: Description) -> dict[str, str]:
+    """What each usual spelling of a label means."""
+    return {
+        word: meaning for meaning, words in model.meanings.items() for word in (meaning, *words)
+    }
 
 
 def plain(cell: str) -> str:
@@ -74,13 +64,13 @@ def plain_name(cell: str) -> str:
     return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", plain(cell))
 
 
-def named_columns(row: Sequence[str], reading: Reading) -> dict[str, list[int]]:
+def named_columns(row: Sequence[str], reading: ReadOptions) -> dict[str, list[int]]:
     """The fields that `row` names if it is the header, each with the columns that could be it."""
     names = [plain_name(cell) for cell in row]
     if "prediction" in names:  # a scored file's category is the model's opinion, not a label
         names = ["" if name == "category" else name for name in names]
     found = {}
-    for field in (*INPUTS[reading.model], "label", "id"):
+    for field in (*reading.model.fields, "label", "id"):
         if field in reading.columns and not reading.columns[field].isdecimal():
             wanted = plain(reading.columns[field])
             tiers = [[at for at, cell in enumerate(row) if wanted and plain(cell) == wanted]]

@@ -1,0 +1,1 @@
+"""Carrying requests and replies: keys, prefixes and limits."""

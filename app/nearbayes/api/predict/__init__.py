@@ -1,0 +1,1 @@
+"""From a request's bytes to its reply. Nothing here knows ASGI or a socket."""

@@ -1,0 +1,78 @@
+"""The model and the files that a command's options name."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nearbayes.cli.measures import counted
+from nearbayes.core.errors import NearbayesError
+from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_folder, locate
+from nearbayes.core.predictor import Predictor
+from nearbayes.files.labelled import Labelled
+from nearbayes.files.reading.options import ReadOptions
+from nearbayes.files.table import Table, name_of, open_table
+
+_BAD_ROWS_SHOWN = 10
+
+
+def read_options(name: str, columns: dict[str, str], **options: Any) -> ReadOptions:
+    model = MODELS[name]
+    if "scores" in columns and not model.takes_text:
+        if len(nine := columns.pop("scores").split(",")) != len(model.fields):
+            raise click.UsageError(f"--column scores= takes nine: {', '.join(model.fields)}")
+        columns = dict(zip(model.fields, nine, strict=True)) | columns
+    reading = ReadOptions(model, columns=columns, **options)
+    if set(columns) - set(fields := (*model.fields, "label", "id")):
+        raise click.UsageError(f"The fields for --column are {', '.join(fields)}")
+    if set(reading.labels.values()) - set(model.meanings):
+        raise click.UsageError(f"The meanings for --label are {', '.join(model.meanings)}")
+    try:
+        "".encode(codecs.lookup(reading.encoding or "utf-8").name)
+    except LookupError:
+        raise click.UsageError(f"There is no text encoding named {reading.encoding}") from None
+    return reading
+
+
+def load_model(name: str, models: str | None, threshold: float | None) -> Predictor[Any]:
+    """The model, with the threshold that `serve` would use unless one is given."""
+    if threshold is None:
+        threshold = configured_threshold(name)
+    elif not 0 <= threshold <= 1:
+        raise click.UsageError("--threshold is from 0 to 1")
+    folder = locate(name, models)
+    if models and folder.parent == BUNDLED:
+        click.echo(f"{models} has no {name} model, so the bundled one is used", err=True)
+    model = load_folder(folder)
+    if threshold is not None:
+        model.threshold = threshold
+    return model
+
+
+@contextmanager
+def opened(path: Path, reading: ReadOptions) -> Iterator[Table]:
+    with open_table(path, reading) as table:
+        layout = table.source.layout
+        if above := layout.start - layout.headed:
+            click.echo(
+                f"{name_of(path)}: skipped {counted(above, 'row')} above the table", err=True
+            )
+        yield table
+
+
+def read_labelled(paths: Iterable[Path], reading: ReadOptions) -> Labelled:
+    """The files' sound rows. What is left out is said on standard error."""
+    rows = Labelled(reading.model)
+    for path in dict.fromkeys(paths):
+        with opened(path, reading) as table:
+            rows.add(table, name_of(path), reading)
+    for problem in rows.bad_rows[:_BAD_ROWS_SHOWN]:
+        click.echo(problem, err=True)
+    if rows.unlabelled:
+        click.echo(f"Left out {counted(rows.unlabelled, 'row')} with no label", err=True)
+    if not rows.labels:
+        raise NearbayesError("There is no sound row with a label")
+    return rows

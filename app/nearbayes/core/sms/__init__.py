@@ -1,0 +1,1 @@
+"""The SMS spam model."""

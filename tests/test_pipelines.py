@@ -1,0 +1,50 @@
+"""The exported pipelines, used as scikit-learn estimators."""
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import cross_val_score
+
+import nearbayes
+from nearbayes.core.cancer.inputs import SCORE_NAMES
+from nearbayes_training.cancer.samples import wisconsin
+from support import ROOT
+
+CANCER = joblib.load(ROOT / "models/cancer/pipeline.joblib")
+TABLE = wisconsin()
+FRAME = pd.DataFrame(TABLE.scores, columns=SCORE_NAMES)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [TABLE.scores, TABLE.scores.tolist(), FRAME, FRAME.sort_index(axis=1), FRAME.assign(id=7)],
+)
+def test_the_cancer_pipeline_gives_the_services_labels(rows):
+    assert CANCER.predict(rows).tolist() == nearbayes.load("cancer").predict(FRAME).labels
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        np.ones((1, 30)),
+        np.full((1, 9), np.nan),
+        np.zeros((1, 9)),
+        np.full((1, 9), 1.5),
+        np.ones(9),
+        FRAME.drop(columns="mitoses"),
+    ],
+)
+def test_the_cancer_pipeline_refuses_impossible_rows(rows):
+    with pytest.raises(nearbayes.InputError):
+        CANCER.predict(rows)
+
+
+@pytest.mark.parametrize("labels", [TABLE.labels, TABLE.malignant, 2 + 2 * TABLE.malignant])
+def test_the_cancer_pipeline_cross_validates(labels):
+    with pytest.raises(NotFittedError):
+        clone(CANCER).predict(FRAME)
+    assert cross_val_score(CANCER, FRAME, labels, error_score="raise").mean() > 0.95
+    assert cross_val_score(CANCER, FRAME, labels, scoring="roc_auc").mean() > 0.98
