@@ -4,12 +4,15 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from threading import Event
+from types import MappingProxyType
 
 import httpx
 import numpy as np
+import pandas as pd
 import pytest
 
 import nearbayes
+from nearbayes.core.answers import BadItem
 from support import BENIGN, MALIGNANT, SPAM, free_port, serving
 
 TEXTS = [f"{SPAM} {n}" if n % 3 else f"Lunch at {n}?" for n in range(2500)]
@@ -73,6 +76,37 @@ def test_answers_are_the_models_own(connect, server, options):
         assert many([]) == []
 
 
+def test_series_frames_and_arrays_are_sent_by_row(connect, server):
+    client = connect(server.url)
+    texts = ["Lunch at noon?", SPAM, "See you soon \ud83d"]
+    column = pd.Series(texts, index=[7, 3, 5], dtype=object)
+    for inputs in column, pd.DataFrame({"sender": "Ann", "text": column}):
+        assert_same_as_in_process(client.sms_many(inputs), "sms", texts)
+    samples = [BENIGN, MALIGNANT | {"bare_nuclei": float("nan")}]
+    frame = pd.DataFrame(samples)
+    for inputs in samples, frame.iloc[:, ::-1], frame.convert_dtypes(), frame.to_numpy():
+        assert_same_as_in_process(client.cancer_many(inputs), "cancer", samples)
+
+
+def test_ids_come_back(connect, server):
+    client = connect(server.url)
+    assert client.sms({"id": "m1", "text": "hi"}).id == "m1"
+    assert client.cancer(BENIGN | {"id": np.int64(0)}).id == 0
+    answers = client.sms_many([{"id": "7", "text": "hi"}, "hi", {"id": 2**70, "text": SPAM}])
+    assert [answer.id for answer in answers] == ["7", None, 2**70]
+
+
+def test_partial_puts_each_bad_item_in_its_place_as_the_service_does(connect, server):
+    items = [{"id": n, "text": text if n % 700 else None} for n, text in enumerate(TEXTS)]
+    answers = connect(server.url).sms_many(items, partial=True)
+    direct = server.http.post("/predict/sms/batch?partial=true", json={"items": items}).json()
+    stamp = {"threshold", "model_version"}
+    found = [each.model_dump(mode="json", exclude=stamp, exclude_unset=True) for each in answers]
+    assert found == direct["predictions"]
+    assert [each.id for each in answers if isinstance(each, BadItem)] == [0, 700, 1400, 2100]
+    assert connect(server.url).cancer_many([{}], partial=True)[0].error[0]["type"] == "missing"
+
+
 def test_model_cards(connect, server):
     assert connect(server.url).models()["cancer"] == nearbayes.load("cancer").card
 
@@ -84,8 +118,11 @@ def test_model_cards(connect, server):
         ("cancer", BENIGN | {"bare_nuclei": float("inf")}, {}, "^bare_nuclei: A score"),
         ("cancer_many", [BENIGN] * 1500 + [{}], {}, r"^1500\.clump_thickness: Field required"),
         ("cancer_many", BENIGN, {}, "Pass a list"),
+        ("sms_many", MappingProxyType({"text": "hi"}), {}, "Pass a list"),
+        ("cancer_many", pd.DataFrame(np.ones((2, 30))), {}, "Wisconsin Diagnostic"),
         ("sms_many", "one text", {}, "Pass a list"),
-        ("sms", "\ud800", {}, "^text: "),
+        ("sms", None, {}, "^text: "),
+        ("sms_many", [{"text": "hi", "id": 1.5}], {}, r"^0\.id: An id is"),
         ("sms_many", ["hi", "hi"], {"threshold": 2}, r"^query\.threshold: "),
     ],
 )

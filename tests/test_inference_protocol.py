@@ -166,7 +166,7 @@ def test_a_bad_tensor_is_refused_by_its_cause(server, model, inputs, cause):
         ({"outputs": [{"name": "category"}]}, {}, "choose from label, probabilities, warnings"),
         ({"parameters": {"threshold": float("nan")}}, {}, "parameters.threshold"),
         ({"parameters": {"threshold": True}}, {}, "parameters.threshold"),
-        ({"id": "\ud800"}, {}, "Invalid JSON"),
+        ({"id": "\ud800"}, {}, "body.id"),
         ({}, {LENGTH: "many"}, LENGTH),
         ({}, {LENGTH: "-1"}, LENGTH),
         ({}, {LENGTH: "9999"}, "The body has only"),

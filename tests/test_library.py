@@ -1,12 +1,19 @@
+import io
+import subprocess
+import sys
+from types import MappingProxyType
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
+from sklearn.datasets import load_breast_cancer
 
 import nearbayes
 from nearbayes.core.quality import quality
-from support import BENIGN, MALIGNANT, SPAM
+from support import BENIGN, MALIGNANT, SPAM, run
 
 CANCER, SMS = nearbayes.load("cancer"), nearbayes.load("sms")
 
@@ -45,13 +52,87 @@ def test_a_bad_score_in_an_array_is_located(score):
         (SMS, ["hi"], {"threshold": float("nan")}),
         (CANCER, BENIGN, {}),
         (CANCER, [BENIGN | {"bare_nuclei": 0}], {}),
-        (CANCER, np.ones((2, 30)), {}),
+        (SMS, MappingProxyType({"text": "hi"}), {}),
+        (SMS, 5, {}),
+        (SMS, pd.Series(["hi", None]), {}),
+        (SMS, pd.DataFrame({"message": ["hi"]}), {}),
+        (SMS, pd.DataFrame([["hi", "ho"]], columns=["text", "text"]), {}),
+        (SMS, pd.DataFrame({("text", "en"): ["hi"]}), {}),
+        (SMS, pd.DataFrame({"sender": ["Ann"], "text": ["hi"]}).iloc[0], {}),
+        (CANCER, MappingProxyType(BENIGN), {}),
+        (CANCER, [BENIGN | {"mitoses": float("nan")}], {}),
+        (CANCER, pd.DataFrame([BENIGN | {"mitoses": True}]), {}),
+        (CANCER, pd.DataFrame([BENIGN]).drop(columns="bare_nuclei"), {}),
         (CANCER, np.ones((2, 9), bool), {}),
     ],
 )
 def test_bad_input_is_refused(model, inputs, options):
     with pytest.raises(nearbayes.InputError):
         model.predict(inputs, **options)
+
+
+@pytest.mark.parametrize("gap", [float("nan"), np.float32("nan"), pd.NA, "?"])
+def test_every_spelling_of_a_gap_is_a_missing_score(gap):
+    expected = CANCER.predict([BENIGN, MALIGNANT | {"bare_nuclei": None}]).records()
+    samples = [BENIGN, MALIGNANT | {"bare_nuclei": gap}]
+    frame = pd.DataFrame(samples)
+    saved = pd.read_csv(io.StringIO(frame.to_csv()))
+    for inputs in samples, pd.Series(samples), frame, frame.convert_dtypes(), saved:
+        assert CANCER.predict(inputs).records() == expected
+
+
+def test_the_table_of_30_measurements_is_explained():
+    table = load_breast_cancer(as_frame=True)
+    frame = table.frame.head(2)
+    for inputs in frame, frame.iloc[:, :10], table.data.to_numpy(), frame.to_dict("records"):
+        with pytest.raises(nearbayes.InputError, match="Wisconsin Diagnostic"):
+            CANCER.predict(inputs)
+
+
+@pytest.mark.parametrize(
+    ("model", "rows"),
+    [
+        (SMS, [{"text": SPAM}, {"text": "Lunch at noon?"}, {"text": "🎉"}]),
+        (CANCER, [BENIGN, MALIGNANT | {"bare_nuclei": None}, MALIGNANT]),
+    ],
+)
+def test_to_frame_keeps_the_index_and_gives_the_commands_columns(model, rows):
+    frame = pd.DataFrame(rows, index=pd.Index(["c", "a", "c"], name="key"))
+    printed = run("predict", model.card.name, "-", input=frame.to_csv()).stdout
+    expected = pd.read_csv(io.StringIO(printed), index_col="key").drop(columns=frame.columns)
+    found = model.predict(frame).to_frame()
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(found.to_csv()), index_col=0), expected)
+    assert list(model.predict(frame[:0]).to_frame()) == list(expected)
+
+
+def test_a_series_keeps_its_index_and_a_list_its_ids():
+    scored = SMS.predict(pd.Series(["hi", SPAM], index=[9, 4])).to_frame()
+    assert scored["prediction"].to_dict() == {9: "ham", 4: "spam"}
+    predictions = SMS.predict(iter([{"id": 2**60 + 1, "text": "hi"}, SPAM]))
+    assert [each.id for each in predictions] == [2**60 + 1, None]
+    assert predictions.to_frame()["id"].tolist() == [2**60 + 1, None]
+
+
+def test_only_to_frame_needs_pandas():
+    script = (
+        "import sys; sys.modules['pandas'] = None; import nearbayes; nearbayes.Client;"
+        "found = nearbayes.load('sms').predict(['hi']); print(found.labels); found.to_frame()"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout == "['ham']\n"
+    assert "pip install pandas" in result.stderr
+
+
+def test_half_an_emoji_is_scored_and_keeps_its_place():
+    halves = SMS.predict([f"\ude00 {SPAM} \ud83d"], explain=True)
+    assert list(halves) == list(SMS.predict([f"\ufffd {SPAM} \ufffd"], explain=True))
+
+
+def test_a_further_column_appears_only_in_the_rows_that_have_a_value():
+    predictions = SMS.predict(["hi", "ho"])
+    predictions.extras |= {"category": [None, None], "note": [None, "seen"]}
+    first, second = predictions.records()
+    assert (first["category"], "note" in first, second["note"]) == (None, False, "seen")
 
 
 @given(st.lists(st.tuples(st.booleans(), st.sampled_from([0, 0.1, 0.5, 0.7, 1])), max_size=30))

@@ -14,7 +14,7 @@ from nearbayes.api.http.endpoint import Endpoint
 from nearbayes.api.http.prefix import Prefixed
 from nearbayes.api.monitoring.logs import configure_logging
 from nearbayes.api.monitoring.metrics import Metrics
-from nearbayes.api.openapi import describe, document
+from nearbayes.api.openapi import describe, document, with_examples
 from nearbayes.api.page import add_page
 from nearbayes.api.predict.routes import predict_routes
 from nearbayes.api.process.lifespan import Lifespan
@@ -53,8 +53,12 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     v2.add_metadata_routes(app, models, lifespan.is_ready)
     add_page(app)
     app.openapi = cache(  # type: ignore[method-assign]
-        lambda: document(
-            app, [*map(describe, routes), *v2.describe_infer_routes()], bool(settings.api_keys)
+        lambda: with_examples(
+            document(
+                app, [*map(describe, routes), *v2.describe_infer_routes()], bool(settings.api_keys)
+            ),
+            routes + v2.infer_routes(settings.max_batch_items),
+            models,
         )
     )
 

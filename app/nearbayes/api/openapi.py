@@ -1,18 +1,24 @@
 """The OpenAPI document: the predict routes' entries, and the refusals that routes share."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
+import orjson
 from fastapi import Body, FastAPI, Query
 from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from nearbayes.api.http.keys import SECURITY_SCHEMES, is_open
-from nearbayes.api.predict.requests import Batch, Options
+from nearbayes.api.predict.requests import BatchOptions, Options, Request, batch_type
 from nearbayes.api.predict.routes import BatchRoute, PredictRoute
 from nearbayes.api.replies import refusal_key
-from nearbayes.core.errors import Problem
+from nearbayes.core.errors import InputError, Problem
+from nearbayes.core.predictor import Predictor
 
+_JSON = "application/json"
+_REFUSAL_SCHEMAS = {"detail": "Refusal", "error": "InferenceError"}
 _BODY_REFUSALS = {
     408: "The body didn't arrive in time",
     413: "The body is too large",
@@ -38,16 +44,18 @@ def describe(route: PredictRoute) -> APIRoute:
         model.answer,
         model.examples,
     )
+    query = Options
     if isinstance(route, BatchRoute):
         summary, answer = f"The same, for up to {route.max_items:,} items", model.batch_answer
-        request = Batch[request]  # type: ignore[valid-type]
-        examples = {"two items": {"items": list(examples.values())}}
+        request, query = batch_type(f"{model.name.title()}Batch", request), BatchOptions
+        items = [{"id": number, **item} for number, item in enumerate(examples.values(), 1)]
+        examples = {"two items": {"items": items}}
     body = Body(openapi_examples={name: {"value": value} for name, value in examples.items()})
 
     # FastAPI reads a route's types from a signature; the route's Endpoint does the work.
     def signature(
         body: Annotated[request, body],  # type: ignore[valid-type]
-        options: Annotated[Options, Query()],
+        options: Annotated[query, Query()],  # type: ignore[valid-type]
     ) -> None: ...
 
     return APIRoute(
@@ -78,11 +86,35 @@ def document(app: FastAPI, described: list[APIRoute], keyed: bool) -> dict[str, 
                 refusals[401] = "The API key is missing or wrong"
                 operation["security"] = [{scheme: []} for scheme in SECURITY_SCHEMES]
             shared = {str(status): _refusal(path, why) for status, why in refusals.items()}
+            if "HTTPValidationError" in str(operation["responses"].get("422")):
+                del operation["responses"]["422"]  # FastAPI's own, which these routes never send
             operation["responses"] = dict(sorted((shared | operation["responses"]).items()))
+    for unused in ("HTTPValidationError", "ValidationError"):
+        openapi["components"]["schemas"].pop(unused, None)
     return openapi
 
 
 def _refusal(path: str, description: str) -> dict[str, Any]:
-    key = refusal_key(path)
-    schema = {"type": "object", "properties": {key: {"type": "string"}}, "required": [key]}
-    return {"description": description, "content": {"application/json": {"schema": schema}}}
+    schema = {"$ref": f"#/components/schemas/{_REFUSAL_SCHEMAS[refusal_key(path)]}"}
+    return {"description": description, "content": {_JSON: {"schema": schema}}}
+
+
+def with_examples(
+    openapi: dict[str, Any], routes: Sequence[PredictRoute], models: Mapping[str, Predictor[Any]]
+) -> dict[str, Any]:
+    """Add the models' own answers to the example requests, and values for path parameters."""
+    for route in routes:
+        operation, model = openapi["paths"][route.path]["post"], models[route.description.name]
+        answers = operation["responses"]["200"]["content"][_JSON]["examples"] = {}
+        for name, example in operation["requestBody"]["content"][_JSON]["examples"].items():
+            with suppress(InputError):  # the example may be past this service's limits
+                reply, _ = route.answer(model, Request(orjson.dumps(example["value"]), b"", {}))
+                answers[name] = {"value": orjson.loads(reply.body)}
+    for path, operations in openapi["paths"].items():
+        name = next((name for name in models if f"/{name}/" in path), next(iter(models)))
+        values = {"name": name, "version": models[name].card.version}
+        for operation in operations.values():
+            for parameter in operation.get("parameters", ()):
+                if parameter["in"] == "path" and parameter["name"] in values:
+                    parameter["example"] = values[parameter["name"]]
+    return openapi

@@ -2,14 +2,22 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
-from typing import Self, Unpack, cast
+from collections.abc import Iterable, Mapping
+from typing import Any, Self, Unpack, cast, overload
 
 import httpx
 
-from nearbayes.client.calls import Call, Calls, Options, Outcome, Sample, T
-from nearbayes.core.answers import CancerAnswer, SmsAnswer
+from nearbayes.client.calls import Call, Calls, Options, Outcome, T
+from nearbayes.core.answers import BadItem, CancerAnswer, SmsAnswer
+from nearbayes.core.cancer.inputs import CANCER
 from nearbayes.core.folder import Card
+from nearbayes.core.sms.inputs import SMS
+
+Fields = Mapping[str, Any]
+Samples = Iterable[Any]
+"""Mappings by score name, a data frame, or an array of nine columns."""
+Texts = Iterable[Any]
+"""Strings, mappings with a `text`, or a data frame with that column."""
 
 
 class Client(Calls[httpx.Client]):
@@ -17,19 +25,33 @@ class Client(Calls[httpx.Client]):
 
     _http_class = httpx.Client
 
-    def cancer(self, sample: Sample, **options: Unpack[Options]) -> CancerAnswer:
-        return self._run(self._cancer(sample, options))
+    def cancer(self, sample: Fields, **options: Unpack[Options]) -> CancerAnswer:
+        return self._run(self._one(CANCER, CancerAnswer, sample, options))
 
-    def sms(self, text: str, **options: Unpack[Options]) -> SmsAnswer:
-        return self._run(self._sms(text, options))
+    def sms(self, text: str | Fields, **options: Unpack[Options]) -> SmsAnswer:
+        return self._run(self._one(SMS, SmsAnswer, text, options))
 
+    @overload
+    def cancer_many(self, samples: Samples, **options: Unpack[Options]) -> list[CancerAnswer]: ...
+    @overload
     def cancer_many(
-        self, samples: Iterable[Sample], **options: Unpack[Options]
-    ) -> list[CancerAnswer]:
-        return self._run(self._cancer_many(samples, options))
+        self, samples: Samples, *, partial: bool, **options: Unpack[Options]
+    ) -> list[CancerAnswer | BadItem]: ...
+    def cancer_many(
+        self, samples: Samples, *, partial: bool = False, **options: Unpack[Options]
+    ) -> list[Any]:
+        return self._run(self._many(CANCER, samples, partial, options))
 
-    def sms_many(self, texts: Iterable[str], **options: Unpack[Options]) -> list[SmsAnswer]:
-        return self._run(self._sms_many(texts, options))
+    @overload
+    def sms_many(self, texts: Texts, **options: Unpack[Options]) -> list[SmsAnswer]: ...
+    @overload
+    def sms_many(
+        self, texts: Texts, *, partial: bool, **options: Unpack[Options]
+    ) -> list[SmsAnswer | BadItem]: ...
+    def sms_many(
+        self, texts: Texts, *, partial: bool = False, **options: Unpack[Options]
+    ) -> list[Any]:
+        return self._run(self._many(SMS, texts, partial, options))
 
     def models(self) -> dict[str, Card]:
         return self._run(self._models())
@@ -62,19 +84,35 @@ class AsyncClient(Calls[httpx.AsyncClient]):
 
     _http_class = httpx.AsyncClient
 
-    async def cancer(self, sample: Sample, **options: Unpack[Options]) -> CancerAnswer:
-        return await self._run(self._cancer(sample, options))
+    async def cancer(self, sample: Fields, **options: Unpack[Options]) -> CancerAnswer:
+        return await self._run(self._one(CANCER, CancerAnswer, sample, options))
 
-    async def sms(self, text: str, **options: Unpack[Options]) -> SmsAnswer:
-        return await self._run(self._sms(text, options))
+    async def sms(self, text: str | Fields, **options: Unpack[Options]) -> SmsAnswer:
+        return await self._run(self._one(SMS, SmsAnswer, text, options))
 
+    @overload
     async def cancer_many(
-        self, samples: Iterable[Sample], **options: Unpack[Options]
-    ) -> list[CancerAnswer]:
-        return await self._run(self._cancer_many(samples, options))
+        self, samples: Samples, **options: Unpack[Options]
+    ) -> list[CancerAnswer]: ...
+    @overload
+    async def cancer_many(
+        self, samples: Samples, *, partial: bool, **options: Unpack[Options]
+    ) -> list[CancerAnswer | BadItem]: ...
+    async def cancer_many(
+        self, samples: Samples, *, partial: bool = False, **options: Unpack[Options]
+    ) -> list[Any]:
+        return await self._run(self._many(CANCER, samples, partial, options))
 
-    async def sms_many(self, texts: Iterable[str], **options: Unpack[Options]) -> list[SmsAnswer]:
-        return await self._run(self._sms_many(texts, options))
+    @overload
+    async def sms_many(self, texts: Texts, **options: Unpack[Options]) -> list[SmsAnswer]: ...
+    @overload
+    async def sms_many(
+        self, texts: Texts, *, partial: bool, **options: Unpack[Options]
+    ) -> list[SmsAnswer | BadItem]: ...
+    async def sms_many(
+        self, texts: Texts, *, partial: bool = False, **options: Unpack[Options]
+    ) -> list[Any]:
+        return await self._run(self._many(SMS, texts, partial, options))
 
     async def models(self) -> dict[str, Card]:
         return await self._run(self._models())

@@ -1,24 +1,25 @@
 """What both clients do, written once: each call is a generator that does no I/O."""
 
 import random
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import httpx
-import orjson
+import msgspec
+from pydantic import BaseModel, TypeAdapter
 from typing_extensions import TypedDict
 
-from nearbayes.core.answers import CancerAnswer, SmsAnswer
-from nearbayes.core.cancer.inputs import SAMPLE
+from nearbayes.core.answers import BadItem
+from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError, NearbayesError
 from nearbayes.core.folder import Card
-from nearbayes.core.rules import MAX_EXPLAINED_ITEMS, listed
-from nearbayes.core.sms.inputs import TEXT, texts_of
+from nearbayes.core.items import Item, sift
+from nearbayes.core.rules import MAX_EXPLAINED_ITEMS
 
-A = TypeVar("A", CancerAnswer, SmsAnswer)
+A = TypeVar("A", bound=BaseModel)
 H = TypeVar("H", httpx.Client, httpx.AsyncClient)
 T = TypeVar("T")
-Sample = Mapping[str, Any]
 Outcome = httpx.Response | httpx.RequestError
 Call = Generator[tuple[float, httpx.Request], Outcome, T]
 """Yields the seconds to wait and then the request to send; is sent what came of it."""
@@ -66,38 +67,45 @@ class Calls(Generic[H]):
         cards = yield from self._exchange(self._http.build_request("GET", "/models"))
         return {name: Card.model_validate(card) for name, card in cards.items()}
 
-    def _cancer(self, sample: Sample, options: Options) -> Call[CancerAnswer]:
-        return CancerAnswer(**(yield from self._post("cancer", SAMPLE.one(sample), options)))
+    def _one(self, model: Description, kind: type[A], given: Any, options: Options) -> Call[A]:
+        body = msgspec.json.encode(model.item.one(model.to_mappings([given])[0]))
+        return kind.model_validate((yield from self._post(model.name, body, options)))
 
-    def _sms(self, text: str, options: Options) -> Call[SmsAnswer]:
-        message = {"text": TEXT.one(text, ("text",))}
-        return SmsAnswer(**(yield from self._post("sms", message, options)))
+    def _many(
+        self, model: Description, inputs: Any, partial: bool, options: Options
+    ) -> Call[list[Any]]:
+        # The service's own rules run here, so a bad item is never sent.
+        values = model.to_mappings(inputs)
+        items, bad_items = sift(model.item, values) if partial else (model.item.many(values), {})
+        answers = yield from self._in_batches(model, items, options)
+        if not bad_items:
+            return answers
+        scored = iter(answers)
+        return [
+            BadItem(**bad_items[index]) if index in bad_items else next(scored)
+            for index in range(len(values))
+        ]
 
-    def _cancer_many(self, samples: Iterable[Sample], options: Options) -> Call[list[CancerAnswer]]:
-        return self._many("cancer", CancerAnswer, SAMPLE.many(listed(samples)), options)
-
-    def _sms_many(self, texts: Iterable[str], options: Options) -> Call[list[SmsAnswer]]:
-        messages = [{"text": text} for text in texts_of(texts)]
-        return self._many("sms", SmsAnswer, messages, options)
-
-    def _many(self, name: str, kind: type[A], items: list[Any], options: Options) -> Call[list[A]]:
-        answers: list[A] = []
+    def _in_batches(
+        self, model: Description, items: list[Item], options: Options
+    ) -> Call[list[Any]]:
+        answers: list[Any] = []
         size = MAX_EXPLAINED_ITEMS if options.get("explain") else _BATCH_ITEMS
         while batch := items[len(answers) : len(answers) + size]:
-            while len(orjson.dumps(batch)) > _BATCH_BYTES:
+            while len(body := msgspec.json.encode({"items": batch})) > _BATCH_BYTES:
                 del batch[len(batch) // 2 :]
             try:
-                reply = yield from self._post(f"{name}/batch", {"items": batch}, options)
+                reply = yield from self._post(f"{model.name}/batch", body, options)
             except (InputError, ServiceError) as error:
                 if len(batch) == 1 or not _is_too_large(error):
                     raise
                 size = len(batch) // 2  # the service's limits are lower than the defaults
             else:
                 predictions = reply.pop("predictions")
-                answers += [kind(**prediction, **reply) for prediction in predictions]
+                answers += _list_of(model.answer)(each | reply for each in predictions)
         return answers
 
-    def _post(self, route: str, body: Any, options: Options) -> Call[Any]:
+    def _post(self, route: str, body: bytes, options: Options) -> Call[Any]:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
         request = self._http.build_request(
@@ -105,7 +113,7 @@ class Calls(Generic[H]):
             f"/predict/{route}",
             params={name: str(value) for name, value in options.items() if value is not None},
             headers={"Content-Type": "application/json"},
-            content=orjson.dumps(body),
+            content=body,
         )
         return self._exchange(request)
 
@@ -122,6 +130,11 @@ class Calls(Generic[H]):
         return _content(outcome)
 
 
+@cache
+def _list_of(kind: Any) -> Callable[[Any], list[Any]]:
+    return TypeAdapter(list[kind]).validate_python
+
+
 def _is_too_large(error: InputError | ServiceError) -> bool:
     if isinstance(error, InputError):
         return error.problems[0]["type"] == "too_long"
@@ -133,7 +146,7 @@ def _content(outcome: Outcome) -> Any:
     if isinstance(outcome, httpx.RequestError):
         raise ServiceError(f"No answer from {url}: {outcome!r}") from outcome
     try:
-        content = orjson.loads(outcome.content)
+        content = msgspec.json.decode(outcome.content)
         if outcome.is_success:
             return content
         detail = content["detail"]

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
+from nearbayes.core.errors import Problem
+
 Probability = Annotated[float, Field(ge=0, le=1)]
 CancerLabel = Literal["benign", "malignant"]
 Category = Literal["personal", "service", "promotion", "scam"]
@@ -53,7 +55,18 @@ class SmsExplanation(_Shape):
     """Up to five pieces each way, strongest first."""
 
 
-class CancerPrediction(_Shape):
+class _Outcome(_Shape):
+    id: str | int | None = None
+    """The item's own, if it had one."""
+
+
+class BadItem(_Outcome):
+    """Stands in the place of an item that breaks a rule. Only with `partial`."""
+
+    error: list[Problem]
+
+
+class CancerPrediction(_Outcome):
     label: CancerLabel
     probabilities: CancerProbabilities
     warnings: list[Literal["missing_bare_nuclei", "unfamiliar_sample"]]
@@ -61,7 +74,7 @@ class CancerPrediction(_Shape):
     """Only when asked for."""
 
 
-class SmsPrediction(_Shape):
+class SmsPrediction(_Outcome):
     label: Literal["ham", "spam"]
     probabilities: SmsProbabilities
     category: Category | None
@@ -86,8 +99,8 @@ class SmsAnswer(_Answer, SmsPrediction):
 
 
 class CancerBatchAnswer(_Answer):
-    predictions: list[CancerPrediction]
+    predictions: list[CancerPrediction | BadItem]
 
 
 class SmsBatchAnswer(_Answer):
-    predictions: list[SmsPrediction]
+    predictions: list[SmsPrediction | BadItem]

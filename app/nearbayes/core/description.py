@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 if TYPE_CHECKING:  # `nearbayes --help` reads MODEL_NAMES, and shouldn't wait for pydantic
+    from nearbayes.core.items import Item
     from nearbayes.core.rules import Rule
 
 ModelName = Literal["cancer", "sms"]
@@ -24,8 +25,12 @@ class Description:
     fields: tuple[str, ...]
     """The names of an item's inputs."""
     item: "Rule[Any]"
+    """From a mapping by field name to an `item_type`."""
+    item_type: "type[Item]"
+    to_mappings: Callable[[Any], list[Any]]
+    """From whatever `predict` takes to what `item` validates."""
     to_batch: Callable[[list[Any]], Any]
-    """From items that `item` has validated to what the predictor scores."""
+    """From valid items to what the predictor scores."""
     examples: Mapping[str, dict[str, Any]]
     prediction: Any
     answer: Any

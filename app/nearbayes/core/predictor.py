@@ -3,16 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import repeat
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
+import msgspec
+import numpy as np
 from pydantic import BaseModel
 
+from nearbayes.core.containers import index_of, is_frame, listed
 from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
 from nearbayes.core.folder import Arrays, Card
+from nearbayes.core.items import ids_of
 
 P = TypeVar("P", bound=BaseModel)
 Record = dict[str, Any]
+
+
+@cache
+def _struct(names: tuple[str, ...], shape: type[BaseModel] | None = None) -> Any:
+    """A cheap object with these fields. In JSON, None is left out unless `shape` requires it."""
+    known = shape.model_fields if shape else {}
+    required = [name for name, field in known.items() if field.is_required()]
+    fields = [(name, Any, msgspec.UNSET if name in required else None) for name in names]
+    return msgspec.defstruct("Row", fields, omit_defaults=True, gc=False)
 
 
 @dataclass(slots=True, repr=False)
@@ -25,28 +40,58 @@ class Predictions(Sequence[P]):
     """Of malignant or spam."""
     warnings: list[tuple[str, ...]]
     extras: dict[str, list[Any]]
-    """Further columns by name: `category` and `explanation`."""
+    """Further columns by name, such as `category` and `explanation`."""
+    ids: list[str | int | None] | None = None
+    row_labels: Any = None
+    """The index of the Series or data frame that was predicted."""
 
     @property
     def labels(self) -> list[str]:
         names, threshold = self.model.description.labels, self.threshold
         return [names[chance >= threshold] for chance in self.probability]
 
+    def structs(self, rows: slice = slice(None), **shared: Any) -> list[Any]:
+        """The predictions in the form that is quickest to encode, each with the `shared` fields."""
+        description, chances, threshold = (
+            self.model.description,
+            self.probability[rows],
+            self.threshold,
+        )
+        negative, positive = description.labels
+        columns: dict[str, Any] = {"id": self.ids[rows]} if self.ids else {}
+        columns["label"] = [positive if chance >= threshold else negative for chance in chances]
+        pair = _struct(description.labels)
+        columns["probabilities"] = [pair(1.0 - chance, chance) for chance in chances]
+        columns["warnings"] = self.warnings[rows]
+        for name, column in self.extras.items():
+            columns[name] = column[rows]
+        for name, value in shared.items():
+            columns[name] = repeat(value)
+        return list(map(_struct(tuple(columns), description.prediction), *columns.values()))
+
     def records(self, rows: slice = slice(None)) -> list[Record]:
         """The predictions as plain data, ready for JSON."""
-        (negative, positive), threshold = self.model.description.labels, self.threshold
-        records = [
-            {
-                "label": positive if chance >= threshold else negative,
-                "probabilities": {negative: 1 - chance, positive: chance},
-                "warnings": warnings,
-            }
-            for chance, warnings in zip(self.probability[rows], self.warnings[rows], strict=True)
-        ]
-        for name, column in self.extras.items():
-            for record, value in zip(records, column[rows], strict=True):
-                record[name] = value
+        records: list[Record] = msgspec.to_builtins(self.structs(rows))
         return records
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with the columns that `nearbayes predict` adds to a table."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError("to_frame() needs pandas: pip install pandas") from error
+
+        has_ids = any(each is not None for each in self.ids or ())
+        columns = {
+            # As objects, or one absent id would turn the integers into floats.
+            **({"id": pandas.array(self.ids, object)} if has_ids else {}),
+            "prediction": self.labels,
+            "probability": self.probability,
+            **self.extras,
+            "warnings": list(map(" ".join, self.warnings)),
+            "error": None,
+        }
+        return pandas.DataFrame(columns, self.row_labels)
 
     def __len__(self) -> int:
         return len(self.probability)
@@ -86,7 +131,13 @@ class Predictor(ABC, Generic[P]):
         """Predict a list of inputs, in order. One bad input raises InputError for them all."""
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError.at(("threshold",), "A threshold is from 0 to 1", "threshold")
-        return self.score(self.validate(inputs), threshold, explain)
+        row_labels = index_of(inputs)
+        is_table = is_frame(inputs) or isinstance(inputs, np.ndarray)
+        if not is_table:
+            inputs = listed(inputs, self.description.fields)  # an iterator can be read only once
+        predictions = self.score(self.validate(inputs), threshold, explain)
+        predictions.ids, predictions.row_labels = None if is_table else ids_of(inputs), row_labels
+        return predictions
 
     def score(
         self, batch: Any, threshold: float | None = None, explain: bool = False

@@ -1,11 +1,12 @@
 """Validating inputs, with errors that never repeat them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import FailFast, TypeAdapter, ValidationError
+from pydantic import FailFast, GetPydanticSchema, TypeAdapter, ValidationError
+from pydantic_core import core_schema
 
 from nearbayes.core.errors import InputError, Problem
 
@@ -17,10 +18,12 @@ Advice = Callable[[str], str | None]
 _FIELD_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]{0,39}")
 
 
-def listed(inputs: Iterable[T]) -> list[T]:
-    if isinstance(inputs, str | bytes | Mapping):
-        raise InputError.at(("inputs",), "Pass a list, even for one input", "list_type")
-    return list(inputs)
+def one_of(forms: list[Any], code: str, message: str) -> GetPydanticSchema:
+    """The first form that fits, or one problem in place of one for each form."""
+    union = core_schema.union_schema(
+        forms, mode="left_to_right", custom_error_type=code, custom_error_message=message
+    )
+    return GetPydanticSchema(lambda _type, _handler: union)
 
 
 def problems_of(
@@ -32,7 +35,7 @@ def problems_of(
         if found["type"] == "extra_forbidden":
             if advice and (better := advice(str(loc[-1]))):
                 message = better
-            elif not _FIELD_NAME.fullmatch(str(loc[-1])):
+            if not _FIELD_NAME.fullmatch(str(loc[-1])):
                 loc = (*loc[:-1], "(unknown field)")  # it may be a message sent as a key
         yield Problem(loc=(*within, *loc), msg=message, type=found["type"])
 

@@ -1,19 +1,27 @@
 """From a request's bytes to JSON values, at a bounded cost."""
 
-import codecs
+import json
 import re
-from typing import Any
+from typing import Any, NoReturn
 
-import orjson
+import msgspec
 
 from nearbayes.core.errors import InputError
 
-_VALUES_PER_ITEM = 12  # a sample's nine scores and its braces, with room for a mistake
+_VALUES_PER_ITEM = 12  # a sample's nine scores, id and braces, with room for a mistake
 _STRING = re.compile(rb'"[^"]*"')
+# The first bytes of an emoji, a symbol or a variation selector, where a text ends.
+_CUT_EMOJI = re.compile(rb'(?:\xf0\x9f[\x80-\xbf]?|\xf0|\xe2[\x80-\xbf]|\xef\xb8)(?="|\Z)')
+_GZIP = b"\x1f\x8b"
 
 
-def _count_values(json: bytes) -> int:
-    return json.count(b",") + json.count(b"{") + json.count(b"[")
+def _count_values(body: bytes) -> int:
+    return body.count(b",") + body.count(b"{") + body.count(b"[")
+
+
+def decode_text(raw: bytes, encoding: str = "utf-8") -> str:
+    """Strictly, but for a text that ends in the middle of an emoji."""
+    return _CUT_EMOJI.sub("\N{REPLACEMENT CHARACTER}".encode(), raw).decode(encoding)
 
 
 def parse_json(body: bytes, max_items: int) -> Any:
@@ -26,6 +34,25 @@ def parse_json(body: bytes, max_items: int) -> Any:
             message = f"Too many values: a batch holds at most {max_items:,} items"
             raise InputError.at(("body", "items"), message, "too_long")
     try:
-        return orjson.loads(body.removeprefix(codecs.BOM_UTF8))
-    except orjson.JSONDecodeError as error:
-        raise InputError.at(("body",), f"Invalid JSON: {error}", "json_invalid") from None
+        return msgspec.json.decode(body)
+    except (ValueError, RecursionError):
+        return _parse_unusual(body)
+
+
+def _parse_unusual(body: bytes) -> Any:
+    """The standard library's parser is slower, but takes half an emoji and names lines."""
+    try:
+        return json.loads(decode_text(body, "utf-8-sig"), parse_constant=_refuse_constant)
+    except UnicodeDecodeError as error:
+        message = f"The body is not UTF-8 at byte {error.start:,}: send uncompressed JSON in UTF-8"
+        if body.startswith(_GZIP):
+            message = "The body is compressed with gzip: send uncompressed JSON in UTF-8"
+    except RecursionError:
+        message = "Invalid JSON: it is nested too deeply"
+    except ValueError as error:
+        message = f"Invalid JSON: {error}"
+    raise InputError.at(("body",), message, "json_invalid")
+
+
+def _refuse_constant(_: str) -> NoReturn:
+    raise ValueError("it has no NaN or Infinity; send null for a missing value")

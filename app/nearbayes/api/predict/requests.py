@@ -1,13 +1,14 @@
-"""What a predict route is given: the request as plain data, and its options."""
+"""What a predict route is given: the request as plain data, and its body and options."""
 
 from collections.abc import Mapping
-from typing import Generic, NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple, cast
 from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from nearbayes.core.rules import MAX_EXPLAINED_ITEMS, Rule, T
+from nearbayes.core.rules import MAX_EXPLAINED_ITEMS, Rule
 
 
 class Request(NamedTuple):
@@ -19,8 +20,17 @@ class Request(NamedTuple):
     """The model version that the path asks for."""
 
 
+def batch_type(name: str, item: Any) -> Any:
+    """What the body of a batch is. Generated clients name a class after it."""
+    batch = TypedDict(name, {"items": list[item]})  # type: ignore[misc]  # noqa: UP013
+    batch.__doc__ = "Many requests, answered in order."
+    return with_config(ConfigDict(extra="forbid"))(batch)
+
+
 class Options(BaseModel):
     """The query parameters of a predict route."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
     threshold: float = Field(
         default=None,  # type: ignore[assignment]  # absent, since a URL can't say null
@@ -34,19 +44,30 @@ class Options(BaseModel):
     )
 
 
-@with_config(ConfigDict(extra="forbid"))
-class Batch(TypedDict, Generic[T]):
-    """Many requests, answered in order. One bad item refuses them all."""
+class BatchOptions(Options):
+    partial: bool = Field(
+        default=False, description="A bad item gets `error` in its place, and the rest are scored."
+    )
 
-    items: list[T]
 
-
-_OPTIONS = Rule[Options](Options)
 NO_OPTIONS = Options()
 
 
-def read_options(query: bytes) -> Options:
-    if not query:
-        return NO_OPTIONS
+@cache
+def _rule(kind: type[Options]) -> Rule[Any]:
+    advice = f"There is no such parameter: choose from {', '.join(kind.model_fields)}"
+    return Rule(kind, lambda _: advice)
+
+
+@lru_cache(32)  # a caller sends the same query every time
+def _read(query: bytes, kind: type[Options]) -> Any:
     fields = dict(parse_qsl(query.decode("latin-1"), keep_blank_values=True))
-    return _OPTIONS.one(fields, ("query",))
+    return _rule(kind).one(fields, ("query",))
+
+
+def read_options(query: bytes) -> Options:
+    return cast(Options, _read(query, Options))
+
+
+def read_batch_options(query: bytes) -> BatchOptions:
+    return cast(BatchOptions, _read(query, BatchOptions))

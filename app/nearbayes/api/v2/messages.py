@@ -48,7 +48,8 @@ class InferenceParameters(TypedDict, total=False):
 class InferenceRequest(TypedDict):
     """Without `outputs`, the answer holds `label` and `probabilities`."""
 
-    id: NotRequired[str | None]
+    # A length makes pydantic check that it is Unicode, and so can be sent back.
+    id: NotRequired[Annotated[str, Field(min_length=0)] | None]
     parameters: NotRequired[InferenceParameters | None]
     inputs: Annotated[list[Tensor], Field(min_length=1, max_length=MAX_PROBLEMS, fail_fast=True)]
     outputs: NotRequired[Annotated[list[RequestedOutput], Field(fail_fast=True)] | None]

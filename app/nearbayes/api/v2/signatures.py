@@ -34,6 +34,8 @@ def _scores(inputs: list[Input]) -> Scores:
     for each in inputs:
         if by_name.setdefault(each.tensor["name"], each) is not each:
             raise each.refusal("name", "An earlier tensor has the same name")
+    if "id" in by_name:
+        raise by_name["id"].refusal("name", "An id belongs to the request, not to a tensor")
     SAMPLE.one(dict.fromkeys(by_name, 1), ("body", "inputs"))  # the names obey a sample's rules
     table = np.full((rows, len(SCORE_NAMES)), np.nan)
     for name, each in by_name.items():
@@ -50,7 +52,7 @@ def _texts(inputs: list[Input]) -> list[str]:
 
 
 def _probabilities(predictions: Predictions[Any]) -> NDArray[np.float64]:
-    positive = np.array(predictions.probability, float)
+    positive = np.fromiter(predictions.probability, float, len(predictions))
     return np.column_stack((1 - positive, positive)).ravel()
 
 

@@ -1,61 +1,68 @@
 """What a valid cytology sample is."""
 
+import math
 import re
 from collections.abc import Sequence
-from itertools import chain
-from operator import itemgetter
+from operator import attrgetter
 from typing import Annotated, Any, NotRequired
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ConfigDict, Field, GetPydanticSchema, WithJsonSchema, with_config
+from pydantic import AfterValidator, ConfigDict, WithJsonSchema, with_config
 from pydantic_core import core_schema as schema
 from typing_extensions import TypedDict
 
 from nearbayes.core import answers
+from nearbayes.core.containers import column_of, is_frame, listed
 from nearbayes.core.description import NO, YES, Description
 from nearbayes.core.errors import InputError, Problem
-from nearbayes.core.rules import MAX_PROBLEMS, Rule, listed
+from nearbayes.core.items import Id, Item
+from nearbayes.core.rules import MAX_PROBLEMS, Rule, one_of
 
 MISSING = 0  # stands for an absent bare_nuclei in an array of scores
 Scores = NDArray[np.uint8]
 
-_RULE = "A score is a whole number from 1 to 10"
+_LOWEST, _HIGHEST = 1, 10
+_RULE = f"A score is a whole number from {_LOWEST} to {_HIGHEST}"
 _WRITTEN_SCORE = r"^(10|[1-9])(\.0+)?$"
 _FORMS: list[Any] = [
-    schema.int_schema(ge=1, le=10, strict=True),
+    schema.int_schema(ge=_LOWEST, le=_HIGHEST, strict=True),
     # Lax integers alone would let booleans through.
     schema.chain_schema(
         [
             schema.union_schema(
                 [schema.float_schema(strict=True), schema.str_schema(pattern=_WRITTEN_SCORE)]
             ),
-            schema.int_schema(ge=1, le=10),
+            schema.int_schema(ge=_LOWEST, le=_HIGHEST),
         ]
     ),
 ]
 _DOCUMENTED_FORMS = [
-    {"type": "integer", "minimum": 1, "maximum": 10},
+    {"type": "integer", "minimum": _LOWEST, "maximum": _HIGHEST},
     {"type": "string", "pattern": _WRITTEN_SCORE},
 ]
-_GAP = schema.no_info_after_validator_function(lambda _: None, schema.literal_schema([None, "?"]))
 
 
-def _one_of(forms: list[Any], rule: str) -> GetPydanticSchema:
-    union = schema.union_schema(
-        forms, mode="left_to_right", custom_error_type="score", custom_error_message=rule
-    )
-    return GetPydanticSchema(lambda _type, _handler: union)
+def _gap(value: Any) -> None:
+    """Accepts None, "?", NaN and pandas.NA."""
+    is_nan = isinstance(value, float | np.floating) and math.isnan(value)
+    is_mark = isinstance(value, str) and value == "?"
+    if not (value is None or is_nan or is_mark or type(value).__name__ == "NAType"):
+        raise ValueError
 
 
 Score = Annotated[
-    int | float | str, _one_of(_FORMS, _RULE), WithJsonSchema({"anyOf": _DOCUMENTED_FORMS})
+    int | float | str, one_of(_FORMS, "score", _RULE), WithJsonSchema({"anyOf": _DOCUMENTED_FORMS})
 ]
 OptionalScore = Annotated[
     int | float | str | None,
-    _one_of([*_FORMS, _GAP], f'{_RULE}, or null or "?" if unknown'),
+    one_of(
+        [*_FORMS, schema.no_info_plain_validator_function(_gap)],
+        "score",
+        f'{_RULE}, or null or "?" if unknown',
+    ),
     WithJsonSchema({"anyOf": [*_DOCUMENTED_FORMS, {"type": "null"}, {"const": "?"}]}),
-    Field(default=None),
 ]
 
 
@@ -72,9 +79,10 @@ class CancerSample(TypedDict):
     bland_chromatin: Score
     normal_nucleoli: Score
     mitoses: Score
+    id: NotRequired[Id]
 
 
-SCORE_NAMES = tuple(CancerSample.__annotations__)
+SCORE_NAMES = tuple(name for name in CancerSample.__annotations__ if name != "id")
 BARE_NUCLEI = SCORE_NAMES.index("bare_nuclei")
 
 OTHER_TABLE_FIELD = re.compile(
@@ -85,27 +93,45 @@ OTHER_TABLE = (
     "This belongs to the Wisconsin Diagnostic table (30 measurements). The model takes the "
     f"Wisconsin Original table's nine scores: {', '.join(SCORE_NAMES)}"
 )
+_OTHER_TABLE_WIDTHS = (30, 31, 32)  # with or without its id and diagnosis
 
-SAMPLE = Rule[CancerSample](
-    CancerSample, lambda field: OTHER_TABLE if OTHER_TABLE_FIELD.fullmatch(field) else None
+_PlainScore: Any = Annotated[int, msgspec.Meta(ge=_LOWEST, le=_HIGHEST)]
+_Sample: Any = msgspec.defstruct(
+    "Sample",
+    [
+        (name, _PlainScore | None, None) if name == "bare_nuclei" else (name, _PlainScore)
+        for name in SCORE_NAMES
+    ],
+    bases=(Item,),
+    kw_only=True,
 )
-_in_order = itemgetter(*SCORE_NAMES)
+SAMPLE = Rule[Item](
+    Annotated[CancerSample, AfterValidator(lambda valid: _Sample(**valid))],
+    lambda field: OTHER_TABLE if OTHER_TABLE_FIELD.fullmatch(field) else None,
+)
+_in_order = attrgetter(*SCORE_NAMES)
 
 
-def scores_of_samples(samples: Sequence[CancerSample]) -> Scores:
-    """Samples that SAMPLE has validated, as an array."""
+def scores_of_samples(samples: Sequence[Any]) -> Scores:
+    """Valid samples, as an array."""
     for sample in samples:
-        if sample["bare_nuclei"] is None:
-            sample["bare_nuclei"] = MISSING
-    flat = bytes(chain.from_iterable(map(_in_order, samples)))
+        if sample.bare_nuclei is None:
+            sample.bare_nuclei = MISSING
+    flat = b"".join(map(bytes, map(_in_order, samples)))
     return np.frombuffer(flat, np.uint8).reshape(-1, len(SCORE_NAMES))
+
+
+def _check_shape(array: NDArray[Any]) -> None:
+    if array.ndim == 2 and array.shape[1] in _OTHER_TABLE_WIDTHS:
+        raise InputError.at(("samples",), OTHER_TABLE, "shape")
+    if array.ndim != 2 or array.shape[1] != len(SCORE_NAMES) or array.dtype.kind not in "iuf":
+        raise InputError.at(("samples",), "An array of samples has nine numeric columns", "shape")
 
 
 def scores_of_array(array: NDArray[Any]) -> Scores:
     """Validate nine numeric columns in the order of SCORE_NAMES; NaN is a missing score."""
-    if array.ndim != 2 or array.shape[1] != len(SCORE_NAMES) or array.dtype.kind not in "iuf":
-        raise InputError.at(("samples",), "An array of samples has nine numeric columns", "shape")
-    valid = (array >= 1) & (array <= 10) & (array == np.floor(array))
+    _check_shape(array)
+    valid = (array >= _LOWEST) & (array <= _HIGHEST) & (array == np.floor(array))
     scores: Scores = np.where(valid, array, MISSING).astype(np.uint8)
     valid[:, BARE_NUCLEI] |= np.isnan(array[:, BARE_NUCLEI])
     if not valid.all():
@@ -116,15 +142,35 @@ def scores_of_array(array: NDArray[Any]) -> Scores:
     return scores
 
 
+def _columns(frame: Any) -> list[NDArray[Any]]:
+    """A data frame is matched by name, never by position."""
+    names = [str(name).strip() for name in frame.columns]
+    if not set(names) & set(SCORE_NAMES):
+        foreign = sum(bool(OTHER_TABLE_FIELD.fullmatch(name)) for name in names)
+        if foreign > 2 or len(names) in _OTHER_TABLE_WIDTHS:
+            raise InputError.at(("samples",), OTHER_TABLE, "shape")
+    return [np.asarray(column_of(frame, name)) for name in SCORE_NAMES]
+
+
+def _mappings(inputs: Any) -> list[Any]:
+    if is_frame(inputs):
+        rows = zip(*(column.tolist() for column in _columns(inputs)), strict=True)
+        return [_sample(*row) for row in rows]
+    if isinstance(inputs, np.ndarray):
+        _check_shape(inputs)
+        return [_sample(*row) for row in inputs.tolist()]
+    return listed(inputs, SCORE_NAMES)
+
+
 def scores_of(inputs: Any) -> Scores:
     """Validate mappings by score name, a data frame, or an array of nine columns."""
-    if hasattr(inputs, "columns"):  # a data frame is matched by name, never by position
-        if absent := [name for name in SCORE_NAMES if name not in inputs.columns]:
-            raise InputError.at((absent[0],), "Column required", "missing")
-        inputs = np.column_stack([np.asarray(inputs[name]) for name in SCORE_NAMES])
+    if is_frame(inputs):
+        columns = _columns(inputs)
+        if all(column.dtype.kind in "iuf" for column in columns):  # one "?" makes a column text
+            inputs = np.column_stack(columns)
     if isinstance(inputs, np.ndarray):
         return scores_of_array(inputs)
-    return scores_of_samples(SAMPLE.many(listed(inputs)))
+    return scores_of_samples(SAMPLE.many(_mappings(inputs)))
 
 
 def _sample(*scores: int | None) -> dict[str, Any]:
@@ -139,6 +185,8 @@ CANCER = Description(
     positive_meanings=("malignant",),
     fields=SCORE_NAMES,
     item=SAMPLE,
+    item_type=_Sample,
+    to_mappings=_mappings,
     to_batch=scores_of_samples,
     examples={
         "malignant": _sample(8, 10, 10, 8, 7, 10, 9, 7, 1),

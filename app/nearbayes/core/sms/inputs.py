@@ -1,16 +1,31 @@
 """What a valid text message is."""
 
-from typing import Annotated, Any
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, NotRequired
 
-from pydantic import ConfigDict, Field, with_config
+import msgspec
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from nearbayes.core import answers
+from nearbayes.core.containers import column_of, is_frame, listed
 from nearbayes.core.description import NO, YES, Description
-from nearbayes.core.errors import InputError
-from nearbayes.core.rules import Rule, listed
+from nearbayes.core.items import Id, Item
+from nearbayes.core.rules import Rule
 
-Text = Annotated[str, Field(strict=True, max_length=10_000)]
+_LONGEST_TEXT = 10_000
+_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
+
+
+def _mended(text: Any) -> Any:
+    """A gateway that cuts a text by UTF-16 units can leave half an emoji, which no codec takes."""
+    if isinstance(text, str) and not text.isascii() and len(text) <= _LONGEST_TEXT:
+        return _HALF_A_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)
+    return text
+
+
+Text = Annotated[str, Field(strict=True, max_length=_LONGEST_TEXT), BeforeValidator(_mended)]
 TEXT = Rule[str](Text)
 
 
@@ -19,15 +34,34 @@ class SmsMessage(TypedDict):
     """One text message."""
 
     text: Text
+    id: NotRequired[Id]
+
+
+class Message(Item):
+    text: Annotated[str, msgspec.Meta(max_length=_LONGEST_TEXT)]
+
+
+MESSAGE = Rule[Message](Annotated[SmsMessage, AfterValidator(lambda valid: Message(**valid))])
+
+
+def _rows(inputs: Any) -> list[Any]:
+    return list(column_of(inputs, "text")) if is_frame(inputs) else listed(inputs, ["text"])
+
+
+def _mappings(inputs: Any) -> list[Any]:
+    return [row if isinstance(row, Mapping) else {"text": row} for row in _rows(inputs)]
+
+
+def _texts(messages: list[Message]) -> list[str]:
+    return [message.text for message in messages]
 
 
 def texts_of(inputs: Any) -> list[str]:
-    """Validate a list of texts, or a data frame's `text` column."""
-    if hasattr(inputs, "columns"):
-        if "text" not in inputs.columns:
-            raise InputError.at(("text",), "Column required", "missing")
-        inputs = inputs["text"]
-    return TEXT.many(listed(inputs))
+    """Validate texts, mappings with a `text`, or a data frame's `text` column."""
+    rows = _rows(inputs)
+    if any(issubclass(kind, Mapping) for kind in set(map(type, rows))):
+        return _texts(MESSAGE.many(_mappings(rows)))
+    return TEXT.many(rows)
 
 
 SMS = Description(
@@ -44,8 +78,10 @@ SMS = Description(
     },
     positive_meanings=("spam", "promotion", "scam"),
     fields=("text",),
-    item=Rule[SmsMessage](SmsMessage),
-    to_batch=lambda messages: [message["text"] for message in messages],
+    item=MESSAGE,
+    item_type=Message,
+    to_mappings=_mappings,
+    to_batch=_texts,
     examples={
         "scam": {"text": "Your parcel is held. Pay the 1.99 fee at parcel-fee.example/r"},
         "chat": {"text": "Lunch at noon?"},
