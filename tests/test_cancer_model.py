@@ -8,6 +8,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import train_test_split
 
 import nearbayes
+from nearbayes.core.cancer import neighbours
 from nearbayes_training.cancer.estimators import CytologyClassifier, NeighbourClassifier
 from nearbayes_training.cancer.recipes import fit_textbook, fit_tuned, train_cancer
 from nearbayes_training.cancer.samples import Samples, wisconsin
@@ -80,6 +81,22 @@ def test_every_kind_of_candidate_is_served_as_it_was_fitted(tmp_path, weighting,
     export(TrainedModel(pipeline, pipeline.arrays(), card, rows.scores), tmp_path / "cancer")
     served = nearbayes.load("cancer", tmp_path).predict(RANDOM_SAMPLES).probability
     np.testing.assert_allclose(served, pipeline.predict_proba(RANDOM_SAMPLES)[:, 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("sorts_16_bits", [True, False])
+@pytest.mark.parametrize(("count", "p", "step"), [(60, 1, 400), (1500, 2, 7), (2500, 1, 397)])
+def test_the_index_finds_what_brute_force_finds(monkeypatch, sorts_16_bits, count, p, step):
+    monkeypatch.setattr(neighbours, "_SORTS_16_BITS", sorts_16_bits)
+    random = np.random.default_rng(count)
+    rows, samples = (random.integers(1, 11, (n, 9), np.uint8) for n in (count, 70))
+    malignant = np.arange(count) % 3 == 0
+    levels = np.sort(random.integers(0, 10, (9, 11))) * step
+    levels[[1, 5]] = 0
+    scaled_rows, scaled = (levels[np.arange(9), each] for each in (rows, samples))
+    distances = (np.abs(scaled[:, None] - scaled_rows) ** p).sum(axis=2) ** (1 / p)
+    expected = [np.sort(distances[:, members])[:, :7] for members in (~malignant, malignant)]
+    found = neighbours.NeighbourIndex(rows, malignant, levels, 7, p).nearest(samples)
+    np.testing.assert_allclose(found, np.stack(expected, axis=1))
 
 
 @given(st.lists(st.integers(1, 10), min_size=9, max_size=9), st.booleans())

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import inspect
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -80,7 +81,7 @@ def test_series_frames_and_arrays_are_sent_by_row(connect, server):
     client = connect(server.url)
     texts = ["Lunch at noon?", SPAM, "See you soon \ud83d"]
     column = pd.Series(texts, index=[7, 3, 5], dtype=object)
-    for inputs in column, pd.DataFrame({"sender": "Ann", "text": column}):
+    for inputs in column, np.array(texts), pd.DataFrame({"sender": "Ann", "text": column}):
         assert_same_as_in_process(client.sms_many(inputs), "sms", texts)
     samples = [BENIGN, MALIGNANT | {"bare_nuclei": float("nan")}]
     frame = pd.DataFrame(samples)
@@ -107,6 +108,17 @@ def test_partial_puts_each_bad_item_in_its_place_as_the_service_does(connect, se
     assert connect(server.url).cancer_many([{}], partial=True)[0].error[0]["type"] == "missing"
 
 
+@pytest.mark.parametrize("collecting", [False, True])
+def test_the_garbage_collector_is_left_as_it_was(server, collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        with nearbayes.Client(server.url) as client:
+            client.sms_many(["hi"])
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()
+
+
 def test_model_cards(connect, server):
     assert connect(server.url).models()["cancer"] == nearbayes.load("cancer").card
 
@@ -122,6 +134,10 @@ def test_model_cards(connect, server):
         ("cancer_many", pd.DataFrame(np.ones((2, 30))), {}, "Wisconsin Diagnostic"),
         ("sms_many", "one text", {}, "Pass a list"),
         ("sms", None, {}, "^text: "),
+        ("sms_many", [b"hi"], {}, r"^0\.text: "),
+        ("cancer_many", [BENIGN | {"mitoses": True}], {}, r"^0\.mitoses: A score"),
+        ("cancer_many", [BENIGN | {"bare_nuclei": float("inf")}], {}, r"^0\.bare_nuclei: A score"),
+        ("cancer_many", [BENIGN | {"id": "\ud83d"}], {}, r"^0\.id: An id is"),
         ("sms_many", [{"text": "hi", "id": 1.5}], {}, r"^0\.id: An id is"),
         ("sms_many", ["hi", "hi"], {"threshold": 2}, r"^query\.threshold: "),
     ],

@@ -31,6 +31,8 @@ def test_arrays_and_mappings_give_the_same_answers():
     samples = [BENIGN, MALIGNANT | {"bare_nuclei": None}]
     array = np.array([list(each.values()) for each in samples], float)
     assert list(CANCER.predict(array)) == list(CANCER.predict(samples))
+    masked = np.ma.masked_array(np.nan_to_num(array, nan=1).astype(int), np.isnan(array))
+    assert list(CANCER.predict(masked)) == list(CANCER.predict(samples))
     assert samples[1]["bare_nuclei"] is None
     from_numpy = {name: np.int64(score) for name, score in BENIGN.items()}
     assert CANCER.predict([from_numpy])[0] == CANCER.predict([BENIGN])[0]

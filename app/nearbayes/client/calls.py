@@ -1,7 +1,9 @@
 """What both clients do, written once: each call is a generator that does no I/O."""
 
+import gc
 import random
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -76,7 +78,8 @@ class Calls(Generic[H]):
     ) -> Call[list[Any]]:
         # The service's own rules run here, so a bad item is never sent.
         values = model.to_mappings(inputs)
-        items, bad_items = sift(model.item, values) if partial else (model.item.many(values), {})
+        with _collector_paused():
+            items, bad_items = _checked(model, values, partial)
         answers = yield from self._in_batches(model, items, options)
         if not bad_items:
             return answers
@@ -102,7 +105,10 @@ class Calls(Generic[H]):
                 size = len(batch) // 2  # the service's limits are lower than the defaults
             else:
                 predictions = reply.pop("predictions")
-                answers += _list_of(model.answer)(each | reply for each in predictions)
+                for prediction in predictions:
+                    prediction |= reply
+                with _collector_paused():
+                    answers += _list_of(model.answer)(predictions)
         return answers
 
     def _post(self, route: str, body: bytes, options: Options) -> Call[Any]:
@@ -130,6 +136,32 @@ class Calls(Generic[H]):
         return _content(outcome)
 
 
+def _checked(
+    model: Description, values: list[Any], partial: bool
+) -> tuple[list[Item], dict[int, dict[str, Any]]]:
+    try:
+        items = msgspec.convert(values, list[model.item_type])  # type: ignore[name-defined]
+        msgspec.json.encode(items)  # only this notices half an emoji
+    except (ValueError, TypeError):  # spelt another way, or wrong: the rule says which
+        return sift(model.item, values) if partial else (model.item.many(values), {})
+    return items, {}
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Items and answers hold no cycles, yet making them sets off scans of the caller's whole heap.
+
+    In a process that has imported pandas, those took longer than everything else in a call.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 @cache
 def _list_of(kind: Any) -> Callable[[Any], list[Any]]:
     return TypeAdapter(list[kind]).validate_python
@@ -146,7 +178,8 @@ def _content(outcome: Outcome) -> Any:
     if isinstance(outcome, httpx.RequestError):
         raise ServiceError(f"No answer from {url}: {outcome!r}") from outcome
     try:
-        content = msgspec.json.decode(outcome.content)
+        with _collector_paused():
+            content = msgspec.json.decode(outcome.content)
         if outcome.is_success:
             return content
         detail = content["detail"]

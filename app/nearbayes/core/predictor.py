@@ -132,7 +132,7 @@ class Predictor(ABC, Generic[P]):
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError.at(("threshold",), "A threshold is from 0 to 1", "threshold")
         row_labels = index_of(inputs)
-        is_table = is_frame(inputs) or isinstance(inputs, np.ndarray)
+        is_table = is_frame(inputs) or (isinstance(inputs, np.ndarray) and inputs.dtype != object)
         if not is_table:
             inputs = listed(inputs, self.description.fields)  # an iterator can be read only once
         predictions = self.score(self.validate(inputs), threshold, explain)

@@ -131,6 +131,8 @@ def _check_shape(array: NDArray[Any]) -> None:
 def scores_of_array(array: NDArray[Any]) -> Scores:
     """Validate nine numeric columns in the order of SCORE_NAMES; NaN is a missing score."""
     _check_shape(array)
+    if hasattr(array, "filled"):  # a masked score is a missing one
+        array = np.ma.filled(array.astype(float), np.nan)
     valid = (array >= _LOWEST) & (array <= _HIGHEST) & (array == np.floor(array))
     scores: Scores = np.where(valid, array, MISSING).astype(np.uint8)
     valid[:, BARE_NUCLEI] |= np.isnan(array[:, BARE_NUCLEI])

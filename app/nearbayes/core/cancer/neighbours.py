@@ -12,11 +12,11 @@ from nearbayes.core.folder import Floats
 # Scaled scores are rounded to whole steps. Distances are then exact, so a tie is a true tie
 # whatever the order of the rows or the size of the batch, and nine of them fit in 16 bits.
 STEPS = 3600
-_CELLS_AT_ONCE = 1 << 16  # distances held at a time: they should stay in the CPU's cache
+_CELLS_AT_ONCE = 1 << 15  # distances held at a time: they should stay in the CPU's cache
 _FEW_ROWS = 2048  # up to here, a table for each pair of scores stays about a megabyte
-_SHORT_ROW = 512  # up to here, NumPy sorts a row as fast as it selects from it
-# Its vectorised sorting needs 32 bits on other processors, and is far slower without.
+# NumPy's vectorised sorting needs 32 bits on other processors, and is far slower without.
 _SORTS_16_BITS = "AVX512_ICL" in np.show_config("dicts")["SIMD Extensions"].get("found", ())
+_SHORT_ROW = 512 if _SORTS_16_BITS else 0  # up to here, sorting a row is as fast as selecting
 
 
 def voters(distances: Floats) -> NDArray[np.bool_]:

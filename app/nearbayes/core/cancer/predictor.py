@@ -72,8 +72,9 @@ class CancerPredictor(Predictor[CancerPrediction]):
             return self._predictions(threshold, *self._views[0].score(batch))
         lacking = batch[:, BARE_NUCLEI] == MISSING
         probability, warnings = np.empty(len(batch)), np.empty(len(batch), int)
-        for view, rows in zip(self._views, (~lacking, lacking), strict=True):
-            probability[rows], warnings[rows] = view.score(batch[rows])
+        for view, chosen in zip(self._views, (~lacking, lacking), strict=True):
+            if len(rows := chosen.nonzero()[0]):
+                probability[rows], warnings[rows] = view.score(batch.take(rows, axis=0))
         return self._predictions(threshold, probability, warnings + 2 * lacking)
 
     def _predictions(

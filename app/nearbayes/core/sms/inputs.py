@@ -20,7 +20,7 @@ _HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 def _mended(text: Any) -> Any:
     """A gateway that cuts a text by UTF-16 units can leave half an emoji, which no codec takes."""
-    if isinstance(text, str) and not text.isascii() and len(text) <= _LONGEST_TEXT:
+    if isinstance(text, str) and not text.isascii():
         return _HALF_A_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)
     return text
 
