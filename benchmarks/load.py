@@ -45,7 +45,7 @@ class Load:
         ours = nearbayes.load(entry.model)
         tolerance, may_differ = (1e-4, _ONNX_MAY_DIFFER) if entry.server == "onnx" else (1e-6, 0)
         wrong = ~np.isclose(chances, expected, rtol=0, atol=tolerance)
-        wrong |= np.take(ours.labels, expected >= ours.threshold) != labels
+        wrong |= np.take(ours.description.labels, expected >= ours.threshold) != labels
         if wrong.mean() > may_differ:
             sys.exit(f"{entry}: {wrong.sum()} of {len(rows)} answers are not the pipeline's")
 

@@ -74,7 +74,7 @@ def _variables(entry: Entry, port: int, scratch: Path) -> dict[str, str]:
         "BENCHMARK_MODEL": entry.model,
         "BENCHMARK_FILE": file,
         "BENCHMARK_FIELDS": " ".join(workload.FIELDS[entry.model]),
-        "BENCHMARK_LABELS": " ".join(ours.labels),
+        "BENCHMARK_LABELS": " ".join(ours.description.labels),
         "BENCHMARK_THRESHOLD": ours.threshold,
         "BENCHMARK_ROUTE": entry.route,
         "BENCHMARK_BATCH": entry.batch,

@@ -76,7 +76,7 @@ def read_answer(content: bytes) -> list[tuple[str, float]]:
     """Each row's label and its probability of malignant or spam, from any form of answer."""
     answer = orjson.loads(content)
     if "outputs" in answer:
-        labels, chances = (output["data"] for output in answer["outputs"])
+        labels, chances = (output["data"] for output in answer["outputs"][:2])
         return list(zip(labels, chances[1::2], strict=True))
     predictions = answer.get("predictions", [answer])
     return [(each["label"], [*each["probabilities"].values()][1]) for each in predictions]

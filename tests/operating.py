@@ -4,6 +4,7 @@ import json
 import shutil
 import socket
 import time
+from http.client import parse_headers
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
@@ -52,10 +53,39 @@ def worker_pids(server):
     return [line["pid"] for line in lines if line["message"] == "Application startup complete."]
 
 
-def start_upload(server, path, length, sent=b""):
+def connect(server, sent=b""):
     connection = socket.create_connection(("127.0.0.1", server.port), timeout=60)
-    connection.sendall(f"POST {path} HTTP/1.1\r\ncontent-length: {length}\r\n\r\n".encode() + sent)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connection.sendall(sent)
     return connection
+
+
+def post(path, content, *headers):
+    """A request's bytes."""
+    body = json.dumps(content)
+    lines = [f"POST {path} HTTP/1.1", *headers, f"content-length: {len(body)}", "", body]
+    return "\r\n".join(lines).encode()
+
+
+def replies(connection):
+    """The status, headers and body of each reply, until the server closes the connection."""
+    with connection, connection.makefile("rb") as stream:
+        while line := stream.readline():
+            version, status, _ = line.split(maxsplit=2)
+            assert version == b"HTTP/1.1"
+            headers = {name.lower(): value for name, value in parse_headers(stream).items()}
+            if status != b"100":
+                yield int(status), headers, stream.read(int(headers["content-length"]))
+
+
+def statuses(connection):
+    return [status for status, _, _ in replies(connection)]
+
+
+def start_upload(server, path, length, sent=b""):
+    return connect(
+        server, f"POST {path} HTTP/1.1\r\ncontent-length: {length}\r\n\r\n".encode() + sent
+    )
 
 
 def wait_for(condition, seconds=30):

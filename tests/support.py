@@ -76,10 +76,10 @@ class Server:
 
 
 @contextmanager
-def serving(*arguments, env=None, port=None):
+def serving(*arguments, env=None, port=None, program=(*NEARBAYES, "serve")):
     port = port or free_port()
     url = f"http://127.0.0.1:{port}"
-    command = [*NEARBAYES, "serve", "--port", str(port), *map(str, arguments)]
+    command = [*program, "--port", str(port), *map(str, arguments)]
     with tempfile.NamedTemporaryFile() as log, httpx.Client(base_url=url, timeout=60) as http:
         process = subprocess.Popen(command, env=environment(env), stdout=log, stderr=log)
         server = Server(url, port, http, process, Path(log.name))

@@ -9,6 +9,7 @@ from nearbayes import NearbayesError
 from nearbayes.api import status
 from nearbayes.api.application import create_app
 from nearbayes.api.monitoring.logs import JsonLines
+from nearbayes.api.settings import read_settings
 from nearbayes.core.predictor import Predictor
 from operating import in_process, log_lines, metric, wait_for
 from support import run, serving
@@ -175,6 +176,44 @@ def test_a_bad_setting_is_refused_by_name(monkeypatch, name, value):
     monkeypatch.setenv(f"NEARBAYES_{name}", value)
     with pytest.raises(NearbayesError, match=f"^NEARBAYES_{name}: "):
         create_app()
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("NEARBAYES_API_KEY", "API_KEYS"),
+        ("NEARBAYES_KEY", "API_KEYS"),
+        ("NEARBAYES_APIKEYS", "API_KEYS"),
+        ("NEARBAYS_API_KEYS", "API_KEYS"),
+        ("NEAR_BAYES_API_KEYS", "API_KEYS"),
+        ("nearbayes_api_key", "API_KEYS"),
+        ("NEARBAYES_MODEL_DIR", "MODELS"),
+        ("NEARBAYES_WORKER", "WORKERS"),
+        ("NEARBAYES_SMS_TRESHOLD", "SMS_THRESHOLD"),
+        ("nearbayes_sms_threshold", "SMS_THRESHOLD"),
+        ("NEARBAYES_THRESHOLD", "CANCER_THRESHOLD or NEARBAYES_SMS_THRESHOLD"),
+        ("NEARBAYES_CORRECTION", "CORRECTIONS"),
+        ("NEARBAYES_DATADIR", "DATA_DIR"),
+    ],
+)
+def test_a_variable_that_is_nearly_ours_is_refused_and_the_right_one_named(
+    monkeypatch, written, meant
+):
+    monkeypatch.setenv(written, "secret")
+    with pytest.raises(NearbayesError, match=f"^{written}: .* NEARBAYES_{meant},") as refused:
+        create_app()
+    assert "secret" not in str(refused.value)
+
+
+def test_kubernetes_variables_and_unrelated_ones_are_left_alone(monkeypatch):
+    for service in ("NEARBAYES", "NEARBAYES_API", "NEARBAYES_MODELS", "NEARBAYES_2"):
+        monkeypatch.setenv(f"{service}_PORT", "tcp://10.0.0.11:80")
+        for ending in "SERVICE_HOST SERVICE_PORT SERVICE_PORT_HTTP PORT_80_TCP_PORT".split():
+            monkeypatch.setenv(f"{service}_{ending}", "80")
+    for name in "URL VERSION IMAGE HOME DATA_DIR CORRECTIONS".split():
+        monkeypatch.setenv(f"NEARBAYES_{name}", "")
+    monkeypatch.setenv("API_KEY", "another program's")
+    assert read_settings().port == 8000
 
 
 def test_a_fault_in_one_item_spares_the_others_of_its_turn(monkeypatch):

@@ -73,9 +73,10 @@ def test_every_layout_gives_what_predict_gives(server, inputs):
         "probabilities": [
             p for each in batch["predictions"] for p in each["probabilities"].values()
         ],
+        "warnings": [",".join(each["warnings"]) for each in batch["predictions"]],
     }
     answer = response.json()
-    assert [each["shape"] for each in answer["outputs"]] == [[3], [3, 2]]
+    assert [each["shape"] for each in answer["outputs"]] == [[3], [3, 2], [3]]
     assert (answer["id"], answer["model_version"]) == ("a,NaN]", batch["model_version"])
     assert answer["parameters"] == {"threshold": batch["threshold"]}
 
@@ -98,8 +99,14 @@ def test_the_bare_nuclei_tensor_may_be_left_out(server):
 @pytest.mark.parametrize(
     ("model", "empty"), [("cancer", tensor([], [0, 9])), ("sms", text([], [0]))]
 )
-def test_no_rows_give_no_rows(server, model, empty):
-    assert outputs(infer(server, model, [empty])) == {"label": [], "probabilities": []}
+def test_no_rows_give_every_output_with_no_rows(server, model, empty):
+    listed = server.http.get(f"/v2/models/{model}").json()["outputs"]
+    assert outputs(infer(server, model, [empty])) == {each["name"]: [] for each in listed}
+
+
+def test_metadata_follows_the_specification(server):
+    assert server.http.get("/v2/").json() == server.http.get("/v2").json()
+    assert server.http.get("/v2/models/sms").json()["platform"] == "nearbayes_npz"
 
 
 def test_the_most_rows_fit_in_the_wordiest_layout(server):

@@ -3,6 +3,8 @@
 import os
 import shutil
 import signal
+import socket
+from contextlib import suppress
 
 import httpx
 import pytest
@@ -85,10 +87,23 @@ def test_sigterm_fails_readiness_then_finishes_what_is_in_flight():
         server.process.terminate()
         wait_for(lambda: server.http.get("/health/ready").status_code == 503)
         assert ask(server)["label"] == "benign"
+        wait_for(lambda: "connection" in server.http.post("/predict/cancer", json=BENIGN).headers)
         wait_for(refuses_connections)
         upload.sendall(b'"hi"}')
         assert upload.recv(100).startswith(b"HTTP/1.1 200")
         assert server.process.wait(20) == 0
+
+
+def test_workers_free_the_port_when_their_supervisor_is_killed(tmp_path):
+    def port_is_free():
+        with suppress(OSError), socket.create_server(("127.0.0.1", server.port)):
+            return True
+
+    with serving("--workers", 2, env=NO_DRAIN_ENDS | {"TMPDIR": tmp_path}) as server:
+        wait_for(lambda: len(worker_pids(server)) == 2)
+        server.process.kill()
+        wait_for(port_is_free)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_sigint_does_not_wait_for_a_drain():

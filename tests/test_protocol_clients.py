@@ -81,7 +81,8 @@ def test_kserve_infers(kserve, server, model, binary):
             assert await client.is_model_ready(server.url, model)
             return await client.infer(server.url, request, model)
 
-    assert_same_as_predict(server, model, *(each.as_numpy() for each in asyncio.run(ask()).outputs))
+    labels, probabilities, *_ = (each.as_numpy() for each in asyncio.run(ask()).outputs)
+    assert_same_as_predict(server, model, labels, probabilities)
 
 
 def test_the_manuals_examples(triton, kserve, server, capsys):

@@ -9,11 +9,15 @@ from starlette.types import ASGIApp
 
 from nearbayes.api import v2
 from nearbayes.api.http.body_budget import BodyBudget
+from nearbayes.api.http.connections import Connections
 from nearbayes.api.http.dispatcher import Dispatcher
 from nearbayes.api.http.endpoint import Endpoint
+from nearbayes.api.http.keys import Keys
 from nearbayes.api.http.prefix import Prefixed
+from nearbayes.api.http.short_path import ShortPath
 from nearbayes.api.monitoring.logs import configure_logging
 from nearbayes.api.monitoring.metrics import Metrics
+from nearbayes.api.monitoring.requests import RequestLog
 from nearbayes.api.openapi import describe, document, with_examples
 from nearbayes.api.page import add_page
 from nearbayes.api.predict.routes import predict_routes
@@ -29,7 +33,15 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = settings or read_settings()
     models = ServedModels(settings)
     metrics, budget = Metrics(models), BodyBudget(settings)
-    lifespan = Lifespan(models, metrics, budget)
+    routes = predict_routes(settings.max_batch_items)
+    endpoints = {
+        route.path: Endpoint(route, models, budget, metrics)
+        for route in routes + v2.infer_routes(settings.max_batch_items)
+    }
+    fixed = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
+    keys, log = Keys(settings.api_keys), RequestLog(metrics, settings.access_log)
+    connections = Connections(ShortPath(fixed, keys, log, settings), settings)
+    lifespan = Lifespan(models, metrics, connections)
     app = FastAPIOffline(
         title="nearbayes",
         version=version("nearbayes"),
@@ -40,11 +52,6 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call another host
         telemetry={"tracing": False, "metrics": False, "logs": False},  # it records inputs
     )
-    routes = predict_routes(settings.max_batch_items)
-    endpoints = {
-        route.path: Endpoint(route, models, budget, metrics)
-        for route in routes + v2.infer_routes(settings.max_batch_items)
-    }
     for path, endpoint in endpoints.items():
         # The router holds the same endpoints, for 405s, redirects and paths with parameters.
         app.add_route(path, endpoint, methods=["POST"])  # type: ignore[arg-type]
@@ -62,8 +69,7 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
         )
     )
 
-    fixed = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
-    service: ASGIApp = Dispatcher(app, fixed, metrics, settings)
+    service: ASGIApp = Dispatcher(app, fixed, keys, log)
     if settings.root_path:
         own_paths = [getattr(route, "path", "") for route in app.routes]
         service = Prefixed(service, settings.root_path, own_paths)

@@ -1,5 +1,6 @@
 """The service's settings: each is a NEARBAYES_* variable."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,11 +8,15 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from nearbayes.api.near_misses import PREFIX, SERVICE_ADDRESS, near_misses
 from nearbayes.core.errors import NearbayesError
+from nearbayes.core.loading import THRESHOLD_VARIABLES
+
+_OTHER_VARIABLES = ("NEARBAYES_CORRECTIONS", "NEARBAYES_DATA_DIR", *THRESHOLD_VARIABLES.values())
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="NEARBAYES_", hide_input_in_errors=True)
+    model_config = SettingsConfigDict(env_prefix=PREFIX, hide_input_in_errors=True)
 
     host: str = Field(default="127.0.0.1", min_length=1)  # an empty host would mean every interface
     port: int = Field(default=8000, ge=0, le=65535)
@@ -24,9 +29,16 @@ class Settings(BaseSettings):
     max_body_bytes: PositiveInt = 4 * 1024 * 1024
     max_batch_items: PositiveInt = 10_000
     max_pending_bytes: PositiveInt = 64 * 1024 * 1024
+    max_connections: PositiveInt = 4096
     body_timeout_seconds: PositiveInt = 20
     keep_alive_seconds: PositiveInt = 75  # a load balancer, usually at 60, must be first to close
     drain_seconds: NonNegativeInt = 5
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _unless_from_kubernetes(cls, port: Any) -> Any:
+        """A Service named nearbayes puts its own address in NEARBAYES_PORT."""
+        return cls.model_fields["port"].default if SERVICE_ADDRESS.fullmatch(str(port)) else port
 
     @field_validator("api_keys", "cors_origins", mode="before")
     @classmethod
@@ -57,12 +69,28 @@ class Settings(BaseSettings):
         return path.removesuffix("/")
 
 
+def _refuse_near_misses() -> None:
+    settings = [PREFIX + field.upper() for field in Settings.model_fields]
+    foreign = [
+        (name, value)
+        for name, value in os.environ.items()
+        if name.upper() not in settings and name not in _OTHER_VARIABLES
+    ]
+    problems = [
+        f"{name}: there is no such setting. Rename it {' or '.join(meant)}, or unset it"
+        for name, meant in near_misses(foreign, [*settings, *_OTHER_VARIABLES])
+    ]
+    if problems:
+        raise NearbayesError("; ".join(problems))
+
+
 def read_settings() -> Settings:
+    _refuse_near_misses()
     try:
         return Settings()
     except ValidationError as error:
         problems = (
-            f"NEARBAYES_{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}"
+            f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}"
             for e in error.errors()
         )
         raise NearbayesError("; ".join(problems)) from None

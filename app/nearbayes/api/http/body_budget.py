@@ -3,35 +3,15 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from time import monotonic
-from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Send
 
-from nearbayes.api.replies import Reply
 from nearbayes.api.settings import Settings
 
 SMALL_BYTES = 128 * 1024
 """Room for any one text: 10,000 characters, each of at most 12 bytes in JSON."""
-_LINGER_SECONDS, _LINGER_BYTES = 2, 16 * 1024 * 1024
-
-
-async def refuse_unread(reply: Reply, receive: Receive, send: Send) -> int:
-    """Answer at once, and close rather than read the rest of a body. Returns the status."""
-    length = (b"content-length", b"%d" % len(reply.body))
-    headers = [*reply.headers, length, (b"connection", b"close")]
-    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
-    await send({"type": "http.response.body", "body": reply.body, "more_body": True})
-    # Some clients look for an answer only after sending it all, so drop a little more first.
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_LINGER_SECONDS):
-            dropped = 0
-            while dropped < _LINGER_BYTES and (message := await receive()).get("more_body"):
-                dropped += len(message.pop("body"))
-    await send({"type": "http.response.body"})
-    return reply.status
 
 
 class BodyBudget:
@@ -42,43 +22,28 @@ class BodyBudget:
         self._most_held = max(settings.max_pending_bytes, settings.max_body_bytes)
         self._seconds = settings.body_timeout_seconds
         self._held = 0
-        self._readers: dict[asyncio.Task[Any], float] = {}
-        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def read(self, receive: Receive, declared: int) -> bytes:
-        # A timer would cost every request a microsecond or two, so `time_out_stalled` looks here.
-        task: asyncio.Task[Any] = asyncio.current_task(self._loop)  # type: ignore[assignment]
-        self._readers[task] = monotonic()
-        chunks, held = [], 0
+        body, held = bytearray(), 0
         try:
-            while declared <= self._max_body_bytes:
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    raise ClientDisconnect
-                chunk: bytes = message["body"]
-                if held + len(chunk) > self._max_body_bytes:
-                    break
-                chunks.append(chunk)
-                if not message.get("more_body"):
-                    return b"".join(chunks)
-                # Bytes count once they are here: headers alone mustn't use up the budget.
-                held += self._take(len(chunk), declared or held + len(chunk))
+            async with asyncio.timeout(self._seconds):
+                while declared <= self._max_body_bytes:
+                    message = await receive()
+                    if message["type"] == "http.disconnect":
+                        raise ClientDisconnect
+                    chunk: bytes = message["body"]
+                    if held + len(chunk) > self._max_body_bytes:
+                        break
+                    body += chunk
+                    if not message.get("more_body"):
+                        return bytes(body)
+                    # Bytes count once they are here: headers alone mustn't use up the budget.
+                    held += self._take(len(chunk), declared or held + len(chunk))
             raise HTTPException(413, f"The body is larger than {self._max_body_bytes:,} bytes")
-        except asyncio.CancelledError:
-            if task in self._readers:
-                raise
-            task.uncancel()
+        except TimeoutError:
             raise HTTPException(408, f"The body took over {self._seconds} s to arrive") from None
         finally:
             self._held -= held
-            self._readers.pop(task, None)
-
-    def time_out_stalled(self) -> None:
-        self._loop = asyncio.get_running_loop()  # finding it takes a system call
-        too_early = monotonic() - self._seconds
-        for task in [task for task, started in self._readers.items() if started < too_early]:
-            del self._readers[task]
-            task.cancel()
 
     @contextmanager
     def holding(self, body: bytes) -> Iterator[None]:

@@ -1,22 +1,18 @@
-"""The one layer that every request passes: its id, its key, its route, and the record of it."""
+"""The layer that every ASGI request passes: its id, its key, its route, and the record of it."""
 
 import re
-import secrets
 from collections.abc import Awaitable
 from time import perf_counter
 
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nearbayes.api.http.body_budget import refuse_unread
 from nearbayes.api.http.endpoint import Endpoint
 from nearbayes.api.http.keys import Keys
-from nearbayes.api.monitoring.logs import logger, without_message
-from nearbayes.api.monitoring.metrics import Metrics
+from nearbayes.api.monitoring.logs import without_message
+from nearbayes.api.monitoring.requests import NO_ROUTE, RequestLog, request_id_of
 from nearbayes.api.replies import as_response, refusal, reply_to
-from nearbayes.api.settings import Settings
 
-_REQUEST_ID = re.compile(rb"[\w.:/+=-]{1,128}")
 _ORIGIN = re.compile(rb"^https?://[^/]*")
 _NO_KEY = "This needs an API key, in `Authorization: Bearer` or `X-API-Key`"
 _CLIENT_LEFT = 499  # as nginx counts it
@@ -26,11 +22,9 @@ class Dispatcher:
     """Hands a POST straight to its endpoint: FastAPI's router would add a third to its time."""
 
     def __init__(
-        self, router: ASGIApp, endpoints: dict[str, Endpoint], metrics: Metrics, settings: Settings
+        self, router: ASGIApp, endpoints: dict[str, Endpoint], keys: Keys, log: RequestLog
     ) -> None:
-        self._router, self._endpoints, self._durations = router, endpoints, metrics.durations
-        self._keys = Keys(settings.api_keys) if settings.api_keys else None
-        self._access_log = settings.access_log
+        self._router, self._endpoints, self._keys, self._log = router, endpoints, keys, log
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -39,14 +33,13 @@ class Dispatcher:
         path = scope["path"].removeprefix(scope.get("root_path", ""))
         headers = dict(scope["headers"])
         endpoint = self._endpoints.get(path) if scope["method"] == "POST" else None
-        request_id = headers.get(b"x-request-id")
-        if request_id is not None:
-            request_id = _checked(request_id)
+        if request_id := request_id_of(headers):
             send = _returning_id(send, request_id)
         failure = None
         try:
-            if self._keys and not self._keys.admit(path, headers):
-                status = await refuse_unread(refusal(path, 401, _NO_KEY), receive, send)
+            if not self._keys.admit(path, headers):
+                status = 401
+                await as_response(refusal(path, status, _NO_KEY))(scope, receive, send)
             elif endpoint:
                 status = await endpoint.serve(scope, receive, send, headers)
             else:
@@ -59,19 +52,8 @@ class Dispatcher:
                 await as_response(reply_to(path, error))(scope, receive, send)
 
         # A route's pattern, never the path as sent: that could hold a message, or flood the labels.
-        route = path if endpoint else getattr(scope.get("route"), "path", "other")
-        seconds = perf_counter() - started
-        self._durations[route, status].append(seconds)
-        if failure or self._access_log:
-            fields = {
-                "method": scope["method"],
-                "route": route,
-                "status": status,
-                "milliseconds": round(seconds * 1000, 3),
-                "request_id": request_id and request_id.decode(),
-            }
-            log = logger.error if failure else logger.info
-            log("request", extra={"fields": fields | (failure or {})})
+        route = path if endpoint else getattr(scope.get("route"), "path", NO_ROUTE)
+        self._log.record(scope["method"], route, status, started, request_id, failure)
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> int:
         status = _CLIENT_LEFT
@@ -89,10 +71,6 @@ class Dispatcher:
 
         await self._router(scope, receive, send_noting_status)
         return status
-
-
-def _checked(request_id: bytes) -> bytes:
-    return request_id if _REQUEST_ID.fullmatch(request_id) else secrets.token_hex(16).encode()
 
 
 def _returning_id(send: Send, request_id: bytes) -> Send:

@@ -1,16 +1,19 @@
-"""The ASGI shell around a predict route: read the body, choose where to work, send the reply."""
+"""The shell around a predict route: read the body, choose where to work, send the reply."""
 
 import asyncio
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from nearbayes.api.http.body_budget import SMALL_BYTES, BodyBudget, refuse_unread
+from nearbayes.api.http.body_budget import SMALL_BYTES, BodyBudget
+from nearbayes.api.http.heads import declared_length
 from nearbayes.api.monitoring.metrics import Metrics
-from nearbayes.api.predict.batcher import Batcher
+from nearbayes.api.predict.batcher import Batcher, Deliver, Outcome
 from nearbayes.api.predict.requests import Request
 from nearbayes.api.predict.routes import PredictRoute, SingleRoute
 from nearbayes.api.process.served_models import ServedModels
@@ -25,6 +28,10 @@ _INLINE_BYTES = 16 * 1024
 _long_singles = ThreadPoolExecutor(1, "long-singles")
 _small_batches = ThreadPoolExecutor(1, "small-batches")
 _large_bodies = ThreadPoolExecutor(1, "large-bodies")
+
+
+def is_quick(body_bytes: int, query: bytes) -> bool:
+    return body_bytes <= _INLINE_BYTES and b"explain" not in unquote_to_bytes(query)
 
 
 class Endpoint:
@@ -45,20 +52,16 @@ class Endpoint:
         self, scope: Scope, receive: Receive, send: Send, request_headers: Mapping[bytes, bytes]
     ) -> int:
         """Returns the status that it sent."""
-        body = None
         try:
-            declared = int(request_headers.get(b"content-length", 0))
-            body = await self._budget.read(receive, declared)
-            if self._single and len(body) <= _INLINE_BYTES and not scope["query_string"]:
-                reply = await self._batched(self._single.read(body))
+            body = await self._budget.read(receive, declared_length(request_headers))
+            version = scope.get("path_params", {}).get("version")
+            request = Request(body, scope["query_string"], request_headers, version)
+            if is_quick(len(body), request.query):
+                reply = await self._answer_on_loop(request)
             else:
-                version = scope.get("path_params", {}).get("version")
-                request = Request(body, scope["query_string"], request_headers, version)
-                reply = await self._answer(request)
-        except (InputError, HTTPException) as error:
+                reply = await self._answer_on_thread(request, receive)
+        except HTTPException as error:
             reply = reply_to(self._route.path, error)
-        if body is None:
-            return await refuse_unread(reply, receive, send)
         status, body, headers = reply
         headers = [*headers, (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": status, "headers": headers})
@@ -68,14 +71,50 @@ class Endpoint:
             await self._budget.send_in_pieces(send, body)
         return status
 
-    async def _batched(self, item: Any) -> Reply:
-        done = asyncio.Future[Reply | Exception]()
-        self._batcher.submit(
-            item, lambda outcome: None if done.done() else done.set_result(outcome)
-        )
+    def answer_quick(
+        self,
+        body: bytes,
+        query: bytes,
+        headers: Mapping[bytes, bytes],
+        deliver: Deliver,
+        version: str | None = None,
+    ) -> None:
+        """For a request that `is_quick`, from either path. Delivers by the loop's next turn."""
+        try:
+            if self._single and not query:
+                return self._batcher.submit(self._single.read(body), deliver)
+            outcome: Outcome = self._recorded(*self._work(Request(body, query, headers, version)))
+        except InputError as error:
+            outcome = reply_to(self._route.path, error)
+        except Exception as error:
+            outcome = error
+        deliver(outcome)
+
+    async def _answer_on_loop(self, request: Request) -> Reply:
+        done = asyncio.Future[Outcome]()
+
+        def deliver(outcome: Outcome) -> None:
+            if not done.cancelled():
+                done.set_result(outcome)
+
+        self.answer_quick(request.body, request.query, request.headers, deliver, request.version)
         if isinstance(outcome := await done, Exception):
             raise outcome
         return outcome
+
+    async def _answer_on_thread(self, request: Request, receive: Receive) -> Reply:
+        small_queue = _long_singles if self._single else _small_batches
+        queue = small_queue if len(request.body) <= SMALL_BYTES else _large_bodies
+        with self._budget.holding(request.body):
+            leaving = asyncio.ensure_future(receive())  # after the body, only a disconnect comes
+            try:
+                work = queue.submit(lambda: None if leaving.done() else self._work(request))
+                answer = await asyncio.wrap_future(work)
+            finally:
+                leaving.cancel()
+        if answer is None:
+            raise ClientDisconnect
+        return self._recorded(*answer)
 
     def _answer_each(self, items: list[Any]) -> list[Reply]:
         assert self._single
@@ -83,16 +122,7 @@ class Endpoint:
         self._record(self._name, predictions, False)
         return replies
 
-    async def _answer(self, request: Request) -> Reply:
-        body = request.body
-        if len(body) <= _INLINE_BYTES and b"explain" not in request.query:
-            reply, predictions = self._work(request)
-        else:
-            small_queue = _long_singles if self._single else _small_batches
-            queue = small_queue if len(body) <= SMALL_BYTES else _large_bodies
-            with self._budget.holding(body):
-                work = queue.submit(self._work, request)
-                reply, predictions = await asyncio.wrap_future(work)
+    def _recorded(self, reply: Reply, predictions: Predictions[Any] | None) -> Reply:
         if predictions is not None:
             self._record(self._name, predictions, not self._single)
         return reply

@@ -18,10 +18,12 @@ SECURITY_SCHEMES = {
 
 
 class Keys:
-    def __init__(self, keys: list[str]) -> None:
-        self._keys = [os.fsencode(key) for key in keys]
+    def __init__(self, keys: list[str] | None) -> None:
+        self._keys = [os.fsencode(key) for key in keys or ()]
 
     def admit(self, path: str, headers: Mapping[bytes, bytes]) -> bool:
+        if not self._keys:
+            return True
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
         bearer = token.strip() if scheme.lower() == b"bearer" else b""
         plain = headers.get(b"x-api-key", b"")

@@ -6,7 +6,8 @@ from typing import Any
 
 from nearbayes.api.replies import Reply
 
-Deliver = Callable[[Reply | Exception], None]
+Outcome = Reply | Exception
+Deliver = Callable[[Outcome], None]
 
 
 class Batcher:
@@ -27,7 +28,7 @@ class Batcher:
         for (_, deliver), outcome in zip(waiting, outcomes, strict=True):
             deliver(outcome)
 
-    def _outcomes(self, items: list[Any]) -> list[Reply | Exception]:
+    def _outcomes(self, items: list[Any]) -> list[Outcome]:
         try:
             return [*self._answer_each(items)]
         except Exception as error:

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from types import FrameType
 
-from nearbayes.api.http.body_budget import BodyBudget
+from nearbayes.api.http.connections import Connections
 from nearbayes.api.monitoring.metrics import Metrics
 from nearbayes.api.process.served_models import ServedModels
 
@@ -15,25 +15,25 @@ _TICK_SECONDS = 0.1
 
 
 class Lifespan:
-    def __init__(self, models: ServedModels, metrics: Metrics, budget: BodyBudget) -> None:
-        self._models, self._metrics, self._budget = models, metrics, budget
+    def __init__(self, models: ServedModels, metrics: Metrics, connections: Connections) -> None:
+        self._models, self._metrics, self._connections = models, metrics, connections
         self._draining = False
 
     def is_ready(self) -> bool:
         return not self._draining
 
     @asynccontextmanager
-    async def __call__(self, _app: object) -> AsyncIterator[None]:
+    async def __call__(self, _app: object) -> AsyncIterator[dict[str, object]]:
         self._notice_sigterm()
         watch = self._models.watch(lambda name: self._metrics.failed_reloads.labels(name).inc())
         tasks = [asyncio.create_task(watch), asyncio.create_task(self._tick())]
-        yield
+        yield {"connections": self._connections}  # uvicorn hands this to each Connection
         for task in tasks:
             task.cancel()
 
     async def _tick(self) -> None:
         while True:
-            self._budget.time_out_stalled()
+            self._connections.check()
             self._metrics.fold()
             await asyncio.sleep(_TICK_SECONDS)
 

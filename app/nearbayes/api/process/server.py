@@ -3,64 +3,73 @@
 import gc
 import multiprocessing
 import os
+import shutil
 import signal
-import socket
 import sys
 import tempfile
 import threading
+from multiprocessing.process import BaseProcess
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
 
+from nearbayes.api.http.connection import Connection
 from nearbayes.api.monitoring.logs import configure_logging, logger
 from nearbayes.api.process.served_models import ServedModels
 from nearbayes.api.settings import Settings
 from nearbayes.core.errors import NearbayesError
 
+_METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+
 
 def run(settings: Settings) -> None:
     configure_logging()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn raises it again after draining
-    if settings.workers == 1:
-        return _run_uvicorn(settings)
-    ServedModels(settings).bind_workers()  # and a damaged model stops start-up with its message
-    _kill_workers_on_sigint()
-    with tempfile.TemporaryDirectory(prefix="nearbayes-metrics-") as folder:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        _run_uvicorn(settings)
-
-
-def _run_uvicorn(settings: Settings) -> None:
-    uvicorn.run(
+    config = uvicorn.Config(
         f"{__name__}:start_worker",
         factory=True,
         host=settings.host,
         port=settings.port,
         workers=settings.workers,
-        timeout_keep_alive=settings.keep_alive_seconds,
         timeout_lame_duck=settings.drain_seconds,
         timeout_graceful_shutdown=settings.body_timeout_seconds + 10,
         lifespan="on",
-        http="httptools",  # not "auto", which prefers an experimental parser if it is installed
+        http=Connection,  # type: ignore[arg-type]  # asyncio takes a BufferedProtocol as well
         ws="none",
         log_config=None,
         log_level="info",
-        access_log=False,
         proxy_headers=False,
-        server_header=False,
     )
+    if settings.workers == 1:
+        return uvicorn.Server(config).run()
+    ServedModels(settings).bind_workers()  # and a damaged model stops start-up with its message
+    with tempfile.TemporaryDirectory(prefix="nearbayes-metrics-") as folder:
+        os.environ[_METRICS_FOLDER] = folder
+        supervisor = Multiprocess(config, [config.bind_socket()])
+        signal.signal(signal.SIGINT, _stop_workers_at_once)  # uvicorn's would have them drain
+        supervisor.run()
+
+
+def _stop_workers_at_once(*_: object) -> None:
+    for worker in multiprocessing.active_children():
+        worker.kill()
+        worker.join()
+    sys.exit()
 
 
 def start_worker() -> ASGIApp:
     # Ctrl-C doesn't wait for a drain, and there is nothing to save.
     signal.signal(signal.SIGINT, lambda *_: os._exit(0))
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=_exit_with, args=[supervisor], daemon=True).start()
     gc.set_threshold(50_000)  # imports and batches make thousands of objects, and few cycles
     from nearbayes.api.application import create_app  # which a supervisor has no use for
 
     try:
         app = create_app()
     except NearbayesError as error:
-        if not multiprocessing.parent_process():
+        if not supervisor:
             raise
         logger.error("This worker can't start. %s", error)
         sys.exit(1)  # the supervisor keeps trying, while the other workers serve
@@ -70,16 +79,8 @@ def start_worker() -> ASGIApp:
     return app
 
 
-def _kill_workers_on_sigint() -> None:
-    """uvicorn's supervisor takes over the handler, and would have the workers drain."""
-    signals, writer = socket.socketpair()
-    writer.setblocking(False)
-    signal.set_wakeup_fd(writer.detach())
-
-    def wait() -> None:
-        while signals.recv(1)[0] != signal.SIGINT:
-            pass
-        for worker in multiprocessing.active_children():
-            worker.kill()
-
-    threading.Thread(target=wait, daemon=True).start()
+def _exit_with(supervisor: BaseProcess) -> None:
+    """A worker that outlived a killed supervisor would keep the port from its successor."""
+    supervisor.join()
+    shutil.rmtree(os.environ[_METRICS_FOLDER], ignore_errors=True)
+    os._exit(1)

@@ -12,7 +12,7 @@ from nearbayes.api.predict.requests import Request, read_options
 from nearbayes.api.predict.routes import Answer, PredictRoute
 from nearbayes.api.replies import Reply
 from nearbayes.api.v2.messages import InferenceRequest
-from nearbayes.api.v2.signatures import DEFAULT_OUTPUTS, OUTPUTS, batch_of, outputs_of
+from nearbayes.api.v2.signatures import OUTPUTS, batch_of, outputs_of
 from nearbayes.api.v2.tensors import attach_binary, to_bytes
 from nearbayes.core.errors import InputError
 from nearbayes.core.loading import MODELS
@@ -70,7 +70,7 @@ class InferRoute(PredictRoute):
         if wanted.keys() - known:
             message = f"There is no such output: choose from {', '.join(known)}"
             raise InputError.at(("body", "outputs"), message, "tensor")
-        return wanted or dict.fromkeys(DEFAULT_OUTPUTS, binary)
+        return wanted or dict.fromkeys(known, binary)
 
 
 def _split(request: Request) -> tuple[bytes, bytes]:

@@ -46,7 +46,7 @@ class InferenceParameters(TypedDict, total=False):
 
 
 class InferenceRequest(TypedDict):
-    """Without `outputs`, the answer holds `label` and `probabilities`."""
+    """Without `outputs`, the answer holds all of the model's."""
 
     # A length makes pydantic check that it is Unicode, and so can be sent back.
     id: NotRequired[Annotated[str, Field(min_length=0)] | None]

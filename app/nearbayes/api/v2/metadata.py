@@ -28,6 +28,7 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
         return model.card
 
     @router.get("")
+    @router.get("/", include_in_schema=False)  # the specification writes it both ways
     async def server_metadata() -> messages.ServerMetadata:
         return {"name": app.title, "version": app.version, "extensions": ["binary_tensor_data"]}
 
@@ -45,7 +46,7 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
         return {
             "name": card.name,
             "versions": [card.version],
-            "platform": app.title,
+            "platform": "nearbayes_npz",
             "inputs": [input_of(MODELS[card.name])],
             "outputs": [OUTPUTS[name].metadata for name in outputs_of(MODELS[card.name])],
         }

@@ -75,7 +75,6 @@ OUTPUTS = {
         _words("category", lambda found: [name or "" for name in found.extras["category"]]),
     )
 }
-DEFAULT_OUTPUTS = ("label", "probabilities")
 
 
 def input_of(model: Description) -> TensorMetadata:
@@ -89,4 +88,4 @@ def batch_of(model: Description, inputs: list[Input]) -> Any:
 
 
 def outputs_of(model: Description) -> tuple[str, ...]:
-    return (*DEFAULT_OUTPUTS, "warnings", *model.extras)
+    return ("label", "probabilities", "warnings", *model.extras)
