@@ -66,19 +66,21 @@ class Calls(Generic[H]):
             self._http.headers["Authorization"] = f"Bearer {api_key}"
 
     def _models(self) -> Call[dict[str, Card]]:
-        cards = yield from self._exchange(self._http.build_request("GET", "/models"))
+        cards = _content((yield from self._exchange(self._http.build_request("GET", "/models"))))
         return {name: Card.model_validate(card) for name, card in cards.items()}
 
     def _one(self, model: Description, kind: type[A], given: Any, options: Options) -> Call[A]:
         body = msgspec.json.encode(model.item.one(model.to_mappings([given])[0]))
-        return kind.model_validate((yield from self._post(model.name, body, options)))
+        return kind.model_validate(_content((yield from self._post(model.name, body, options))))
 
     def _many(
         self, model: Description, inputs: Any, partial: bool, options: Options
     ) -> Call[list[Any]]:
         # The service's own rules run here, so a bad item is never sent.
-        values = model.to_mappings(inputs)
+        if isinstance(inputs, Iterator):
+            inputs = list(inputs)  # the caller's own code runs with the collector on
         with _collector_paused():
+            values = model.to_mappings(inputs)
             items, bad_items = _checked(model, values, partial)
         answers = yield from self._in_batches(model, items, options)
         if not bad_items:
@@ -97,21 +99,17 @@ class Calls(Generic[H]):
         while batch := items[len(answers) : len(answers) + size]:
             while len(body := msgspec.json.encode({"items": batch})) > _BATCH_BYTES:
                 del batch[len(batch) // 2 :]
+            outcome = yield from self._post(f"{model.name}/batch", body, options)
             try:
-                reply = yield from self._post(f"{model.name}/batch", body, options)
+                with _collector_paused():
+                    answers += _answers(model.answer, _content(outcome))
             except (InputError, ServiceError) as error:
                 if len(batch) == 1 or not _is_too_large(error):
                     raise
                 size = len(batch) // 2  # the service's limits are lower than the defaults
-            else:
-                predictions = reply.pop("predictions")
-                for prediction in predictions:
-                    prediction |= reply
-                with _collector_paused():
-                    answers += _list_of(model.answer)(predictions)
         return answers
 
-    def _post(self, route: str, body: bytes, options: Options) -> Call[Any]:
+    def _post(self, route: str, body: bytes, options: Options) -> Call[Outcome]:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
         request = self._http.build_request(
@@ -123,7 +121,7 @@ class Calls(Generic[H]):
         )
         return self._exchange(request)
 
-    def _exchange(self, request: httpx.Request) -> Call[Any]:
+    def _exchange(self, request: httpx.Request) -> Call[Outcome]:
         outcome = yield 0, request
         for attempt in range(self._retries):  # a prediction changes nothing, so repeats are safe
             pause = min(0.25 * 2**attempt, 4) * random.uniform(0.75, 1.25)
@@ -133,7 +131,7 @@ class Calls(Generic[H]):
             elif not isinstance(outcome, _DROPPED):
                 break
             outcome = yield pause, request
-        return _content(outcome)
+        return outcome
 
 
 def _checked(
@@ -167,6 +165,13 @@ def _list_of(kind: Any) -> Callable[[Any], list[Any]]:
     return TypeAdapter(list[kind]).validate_python
 
 
+def _answers(kind: Any, reply: dict[str, Any]) -> list[Any]:
+    predictions = reply.pop("predictions")
+    for prediction in predictions:
+        prediction |= reply
+    return _list_of(kind)(predictions)
+
+
 def _is_too_large(error: InputError | ServiceError) -> bool:
     if isinstance(error, InputError):
         return error.problems[0]["type"] == "too_long"
@@ -178,8 +183,7 @@ def _content(outcome: Outcome) -> Any:
     if isinstance(outcome, httpx.RequestError):
         raise ServiceError(f"No answer from {url}: {outcome!r}") from outcome
     try:
-        with _collector_paused():
-            content = msgspec.json.decode(outcome.content)
+        content = msgspec.json.decode(outcome.content)
         if outcome.is_success:
             return content
         detail = content["detail"]
