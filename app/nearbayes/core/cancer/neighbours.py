@@ -12,7 +12,7 @@ from nearbayes.core.folder import Floats
 # Scaled scores are rounded to whole steps. Distances are then exact, so a tie is a true tie
 # whatever the order of the rows or the size of the batch, and nine of them fit in 16 bits.
 STEPS = 3600
-_CELLS_AT_ONCE = 1 << 15  # distances held at a time: they should stay in the CPU's cache
+_CELLS_AT_ONCE = 45_000  # distances held at a time: they should stay in the CPU's cache
 _FEW_ROWS = 2048  # up to here, a table for each pair of scores stays about a megabyte
 # NumPy's vectorised sorting needs 32 bits on other processors, and is far slower without.
 _SORTS_16_BITS = "AVX512_ICL" in np.show_config("dicts")["SIMD Extensions"].get("found", ())
@@ -105,5 +105,6 @@ class NeighbourIndex:
 
     def _gaps(self, keys: NDArray[np.intp]) -> tuple[NDArray[Any], NDArray[Any]]:
         terms = self._table.take(keys, axis=0)
-        gaps = np.add.reduce(terms, dtype=terms.dtype).astype(self._sortable, copy=False)
+        sums = np.add.reduce(terms, dtype=terms.dtype, initial=None)  # starts from the first term
+        gaps = sums.astype(self._sortable, copy=False)
         return gaps[:, : self._split], gaps[:, self._split :]
