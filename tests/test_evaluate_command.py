@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import pytest
 from sklearn import metrics
@@ -102,3 +103,16 @@ def test_rows_left_out_are_counted(tmp_path):
     found = report("cancer", path, status=1)
     assert (found["rows"], found["unlabelled_rows"], found["bad_rows"]) == (2, 2, 1)
     assert "a.csv, row 6: clump_thickness" in command("evaluate", "cancer", path).stderr
+
+
+def test_memory_holds_no_texts(tmp_path):
+    def peak(rows):
+        path = saved(tmp_path / "a.csv", [["label", "text"], *[["ham", "😀" + "a" * 250]] * rows])
+        tracemalloc.start()
+        try:
+            assert report("sms", path)["rows"] == rows
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(8000) - peak(4000) < 2_000_000  # the texts that are added take 4 MB

@@ -2,8 +2,10 @@ import datetime
 import json
 import os
 import pty
+import signal
 import subprocess
 import termios
+import time
 
 import openpyxl
 import pytest
@@ -148,3 +150,32 @@ def test_a_closed_pipe_ends_it_quietly(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_stopped_run_leaves_no_messages_behind(tmp_path):
+    path = saved(tmp_path / "a.csv", MESSAGES + MESSAGES[1:] * 50_000)
+    with subprocess.Popen([*NEARBAYES, "predict", "sms", path, "-o", tmp_path / "b.xlsx"]) as job:
+        while job.poll() is None and not list(tmp_path.glob(".scoring-*/*")):
+            time.sleep(0.01)
+        job.terminate()
+    assert job.returncode == 128 + signal.SIGTERM
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("shell", "cause"),
+    [
+        ('ulimit -f 1; "$@" predict sms a.csv -o out.xlsx', "File too large"),
+        ('"$@" predict sms a.csv >/dev/full', "No space left"),
+        ('"$@" predict sms a.csv >&-', "Standard output is closed"),
+        ('"$@" evaluate sms a.csv >&-', "Standard output is closed"),
+        ('"$@" predict sms - <&-', "Standard input: it is closed"),
+    ],
+)
+def test_nowhere_to_read_or_write_is_one_plain_error(tmp_path, shell, cause):
+    path = saved(tmp_path / "a.csv", MESSAGES)
+    arguments = ["bash", "-c", shell, "bash", *NEARBAYES]
+    result = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert cause in result.stderr
+    assert list(tmp_path.iterdir()) == [path]

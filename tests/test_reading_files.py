@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import openpyxl
@@ -86,6 +87,10 @@ def test_a_workbook_is_read_from_the_sheet_with_the_table(tmp_path, name):
         "Normal.nucleoli,Mitoses",
         "Clump Thickness (1-10),Uniformity of Cell Size,Uniformity of Cell Shape,Marginal Adhesion,"
         "Single Epithelial Cell Size,Bare Nucleoli,Bland Chromatin,Normal Nucleoli,Mitosis",
+        "Clump_Thk,Unif_Cell_Sz,Unif_Cell_Shp,Marg_Adhes,Single_Ep_Size,Bare_Nuc,Bland_Chr,"
+        "Norm_Nuc,Mitos",
+        "ClmpThick,CellSizeUnif,CellShapeUnif,MargAdh,Sing_Epith_Size,BareNucl,BlndChrom,"
+        "NrmlNucleoli,Mito",
         "CT,UCSize,UCShape,MA,SECS,BN,BC,NN,Mit",
     ],
 )
@@ -121,7 +126,8 @@ def test_plain_text_is_a_message_a_line(tmp_path, lines):
 
 def test_one_column_keeps_its_commas_and_line_breaks(tmp_path):
     path = saved(tmp_path / "a.csv", 'Inbox\nMessage\nYes, now\n"Two\nlines"\n')
-    assert [row["Message"] for row in predicted("sms", path)] == ["Yes, now", "Two\nlines"]
+    rows = predicted("sms", path, "--header", 2)
+    assert [row["Message"] for row in rows] == ["Yes, now", "Two\nlines"]
 
 
 def test_neither_details_nor_data_pass_for_the_header(tmp_path):
@@ -144,7 +150,7 @@ def test_an_accent_far_into_a_file_decides_its_encoding(tmp_path):
 @given(st.lists(st.text('ab ,;|\t"\r\né', max_size=12), min_size=1), st.sampled_from(",;|"))
 def test_any_quoted_texts_come_back_whole(texts, separator):
     content = delimited([["n", "text"], *enumerate(texts)], delimiter=separator)
-    rows = predicted("sms", "-", "--encoding", "utf-8", input=content)
+    rows = predicted("sms", "-", "--multiline", input=content)
     assert [row["text"] for row in rows] == texts
 
 
@@ -185,11 +191,14 @@ def test_an_unclear_column_is_asked_for(tmp_path, name, content, advice, option)
         ("sms", " \n", "it is empty"),
         ("sms", b"\x89PNG\r\n\x1a\n" + bytes(50), "neither text nor a workbook"),
         ("sms", b"PK\x03\x04 cut short", "isn't a workbook"),
+        ("sms", gzip.compress(b"text\nhi", mtime=0), "Unzip it"),
+        ("sms", ",".join(["text", *["c"] * 100_000]) + "\nhi,1" * 3, "16,384 columns"),
         ("sms", b"text\nhi\x81\x8d there", "--encoding"),
         ("sms", '[\n {\n  "text": "hi"}]', "JSON Lines"),
         ("sms", [*MESSAGES, *(row[::-1] for row in MESSAGES)], "row 6 starts another table"),
         ("cancer", "id,radius_mean,texture_mean,area_mean\n1,2,3,4", "Wisconsin Diagnostic"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_refusal_names_its_cause(tmp_path, name, content, cause):
     result = command("predict", name, saved(tmp_path / "a.csv", content))

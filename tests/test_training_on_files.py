@@ -130,3 +130,9 @@ def test_the_other_models_option_is_refused(tmp_path, arguments):
     result = command("train", *arguments, "--out", tmp_path)
     assert result.exit_code == 2
     assert f"{arguments[1]} is for" in result.stderr
+
+
+def test_an_unwritable_out_is_refused_before_the_data_is_read(tmp_path):
+    blocked = saved(tmp_path / "file", "")
+    result = command("train", "cancer", "--data", blocked, "--out", blocked / "models")
+    assert f"Nothing can be written in {blocked}" in result.stderr

@@ -1,6 +1,7 @@
 """Writing a model folder: aside first, checked against its pipeline, then renamed into place."""
 
 import hashlib
+import os
 import platform
 import tempfile
 from dataclasses import dataclass
@@ -32,7 +33,14 @@ class TrainedModel:
 
 
 def check_destination(folder: Path) -> None:
-    """Refuse, before any work, a folder whose replacement would lose other files."""
+    """Refuse, before any work, a folder that can't be written, or that holds other files."""
+    nearest = next(parent for parent in folder.absolute().parents if os.path.lexists(parent))
+    try:
+        tempfile.TemporaryDirectory(dir=nearest, prefix=".training-").cleanup()
+    except OSError as error:
+        raise NearbayesError(
+            f"Nothing can be written in {nearest} ({error.strerror}). Choose another --out"
+        ) from None
     if not folder.exists():
         return
     if others := sorted({path.name for path in folder.iterdir()} - {CARD, ARRAYS, PIPELINE}):

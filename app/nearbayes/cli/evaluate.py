@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from nearbayes.cli import options
+from nearbayes.cli import options, process
 from nearbayes.cli.measures import MEASURES, RATES, aligned, counted
 
 
@@ -21,27 +21,35 @@ def evaluate(
     as_json: bool,
     models: str | None,
     threshold: float | None,
-    **reading: Any,
+    **given: Any,
 ) -> None:
     """Measure a model against the labels in FILE."""
+    import numpy as np
+
     from nearbayes.cli import inputs
     from nearbayes.core.quality import quality
+    from nearbayes.files.labelled import LeftOut
 
     options.refuse_other_models_options(name)
+    process.require_standard_output()
     model = inputs.load_model(name, models, threshold)
-    rows = inputs.read_labelled([file], inputs.read_options(name, labelled=True, **reading))
+    reading, left_out = inputs.read_options(name, labelled=True, **given), LeftOut()
+    positive, probability = [], []
+    for rows in inputs.read_labelled([file], reading, left_out):
+        positive.append(rows.positive)
+        probability.append(np.array(model.score(rows.inputs).probability))
     report = {
         "model": name,
         "model_version": model.card.version,
         "threshold": model.threshold,
         "labels": model.description.labels,
-        "bad_rows": len(rows.bad_rows),
-        "unlabelled_rows": rows.unlabelled,
-        **quality(rows.positive, model.score(rows.batch).probability, model.threshold),
+        "bad_rows": left_out.bad,
+        "unlabelled_rows": left_out.unlabelled,
+        **quality(np.concatenate(positive), np.concatenate(probability), model.threshold),
     }
     click.echo(json.dumps(report, indent=2) if as_json else _readable(report))
-    if rows.bad_rows:
-        raise click.ClickException(f"Left out {counted(len(rows.bad_rows), 'bad row')}")
+    if left_out.bad:
+        raise click.ClickException(f"Left out {counted(left_out.bad, 'bad row')}")
 
 
 def _readable(report: dict[str, Any]) -> str:

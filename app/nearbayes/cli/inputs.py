@@ -12,11 +12,9 @@ from nearbayes.cli.measures import counted
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_folder, locate
 from nearbayes.core.predictor import Predictor
-from nearbayes.files.labelled import Labelled
+from nearbayes.files.labelled import Labelled, LeftOut, labelled_rows
 from nearbayes.files.reading.options import ReadOptions
 from nearbayes.files.table import Table, name_of, open_table
-
-_BAD_ROWS_SHOWN = 10
 
 
 def read_options(name: str, columns: dict[str, str], **options: Any) -> ReadOptions:
@@ -26,7 +24,7 @@ def read_options(name: str, columns: dict[str, str], **options: Any) -> ReadOpti
             raise click.UsageError(f"--column scores= takes nine: {', '.join(model.fields)}")
         columns = dict(zip(model.fields, nine, strict=True)) | columns
     reading = ReadOptions(model, columns=columns, **options)
-    if set(columns) - set(fields := (*model.fields, "label", "id")):
+    if set(columns) - set(fields := dict.fromkeys((*model.fields, "label", "id", *reading.also))):
         raise click.UsageError(f"The fields for --column are {', '.join(fields)}")
     if set(reading.labels.values()) - set(model.meanings):
         raise click.UsageError(f"The meanings for --label are {', '.join(model.meanings)}")
@@ -63,16 +61,19 @@ def opened(path: Path, reading: ReadOptions) -> Iterator[Table]:
         yield table
 
 
-def read_labelled(paths: Iterable[Path], reading: ReadOptions) -> Labelled:
-    """The files' sound rows. What is left out is said on standard error."""
-    rows = Labelled(reading.model)
+def read_labelled(
+    paths: Iterable[Path], reading: ReadOptions, left_out: LeftOut
+) -> Iterator[Labelled]:
+    """The files' sound rows, a chunk at a time. What is left out is said on standard error."""
+    found = False
     for path in dict.fromkeys(paths):
         with opened(path, reading) as table:
-            rows.add(table, name_of(path), reading)
-    for problem in rows.bad_rows[:_BAD_ROWS_SHOWN]:
+            for rows in labelled_rows(table, name_of(path), reading, left_out):
+                found = True
+                yield rows
+    for problem in left_out.first_bad:
         click.echo(problem, err=True)
-    if rows.unlabelled:
-        click.echo(f"Left out {counted(rows.unlabelled, 'row')} with no label", err=True)
-    if not rows.labels:
+    if left_out.unlabelled:
+        click.echo(f"Left out {counted(left_out.unlabelled, 'row')} with no label", err=True)
+    if not found:
         raise NearbayesError("There is no sound row with a label")
-    return rows

@@ -51,6 +51,17 @@ table_options = _together(
     ),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
     click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
+    click.option(
+        "--header",
+        metavar="ROW",
+        type=click.IntRange(0, 100),
+        help="The header's row, or 0 if there is none.",
+    ),
+    click.option(
+        "--multiline/--no-multiline",
+        default=None,
+        help="Whether a quoted cell may span lines, where that is unclear.",
+    ),
     click.option("--lines", is_flag=True, help="Take every line as one message."),
 )
 label_option = click.option(
@@ -63,9 +74,12 @@ label_option = click.option(
 )
 
 
+def was_given(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is not _DEFAULT
+
+
 def refuse_other_models_options(name: str) -> None:
-    context = click.get_current_context()
-    for option in context.command.params:
+    for option in click.get_current_context().command.params:
         owner = _ONLY_FOR.get(option.opts[0], name)
-        if owner != name and context.get_parameter_source(str(option.name)) is not _DEFAULT:
+        if owner != name and was_given(str(option.name)):
             raise click.UsageError(f"{option.opts[0]} is for {owner}")

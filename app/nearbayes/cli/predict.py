@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nearbayes.cli import options
+from nearbayes.cli import options, process
 from nearbayes.cli.measures import counted
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 )
 @options.model_options
 @options.table_options
+@process.cleaning_up_when_stopped()
 def predict(
     name: str,
     file: Path | None,
@@ -62,11 +63,13 @@ def _check_output(file: Path | None, output: Path | None) -> None:
     from nearbayes.files.reading.sources import STANDARD_INPUT
     from nearbayes.files.results import WRITERS
 
+    if not output:
+        process.require_standard_output()
     if output and output.suffix.lower() not in WRITERS:
         raise click.UsageError(f"--output must end in one of {', '.join(WRITERS)}")
     if output and not output.parent.is_dir():
         raise click.UsageError(f"There is no folder {output.parent} for --output")
-    if file and (output is None or output.exists()):
+    if file and (file != STANDARD_INPUT or sys.stdin) and (output is None or output.exists()):
         read = os.fstat(0) if file == STANDARD_INPUT else file.stat()
         written = output.stat() if output else os.fstat(1)
         if S_ISREG(read.st_mode) and os.path.samestat(read, written):
@@ -95,7 +98,7 @@ def _score(table: "Table", model: "Predictor[Any]", output: Path | None) -> None
             bar.update(min(table.source.share_read(chunk.numbers[-1]), 1) - bar.n)
 
     with (
-        tqdm(total=1.0, bar_format=shape, disable=None, leave=False) as bar,
+        tqdm(total=1.0, bar_format=shape, disable=None if sys.stderr else True, leave=False) as bar,
         replacing(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
         write = WRITERS[output.suffix.lower() if output else ".csv"]

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nearbayes.cli import options
+from nearbayes.cli import options, process
 from nearbayes.cli.measures import MEASURES, aligned, counted
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 )
 @options.table_options
 @options.label_option
+@process.cleaning_up_when_stopped()
 def train(
     name: str,
     out: Path,
@@ -51,20 +52,22 @@ def train(
 ) -> None:
     """Train a model, evaluate it and write its folder."""
     options.refuse_other_models_options(name)
-    if not data and (alone or skip_bad_rows or any(given.values())):
+    if not data and (alone or skip_bad_rows or any(map(options.was_given, given))):
         raise click.UsageError("Those options need --data FILE")
 
     from nearbayes.cli import inputs
     from nearbayes.core.loading import MODELS, load
     from nearbayes.core.quality import quality
+    from nearbayes.files.labelled import Labelled, LeftOut
     from nearbayes_training.export import check_destination, export
 
-    reading = inputs.read_options(name, labelled=True, grouped=not MODELS[name].takes_text, **given)
+    also = () if MODELS[name].takes_text else ("id",)
+    reading, left_out = inputs.read_options(name, labelled=True, also=also, **given), LeftOut()
     check_destination(out / name)
-    own = inputs.read_labelled(data, reading) if data else None
-    if own and own.bad_rows and not skip_bad_rows:
+    own = Labelled.joined(list(inputs.read_labelled(data, reading, left_out))) if data else None
+    if left_out.bad and not skip_bad_rows:
         raise click.ClickException(
-            f"Nothing was trained, because of {counted(len(own.bad_rows), 'bad row')}. "
+            f"Nothing was trained, because of {counted(left_out.bad, 'bad row')}. "
             "Mend the data, or pass --skip-bad-rows"
         )
     trained = _cancer(recipe, own, repeats) if name == "cancer" else _sms(recipe, own, alone)
@@ -72,7 +75,7 @@ def train(
     columns = {"new": held_out}
     if own:
         bundled = load(name)
-        chances = bundled.score(own.batch).probability
+        chances = bundled.score(own.inputs).probability
         columns["bundled"] = quality(own.positive, chances, bundled.threshold)
     card = export(trained, out / name)
     click.echo(f"Wrote {out / name}, version {card.version}, threshold {card.threshold}")
@@ -90,7 +93,7 @@ def _cancer(recipe: str, own: "Labelled | None", repeats: int) -> "TrainedModel"
 
     samples = None
     if own:
-        scores = np.where(own.batch == MISSING, np.nan, own.batch)
+        scores = np.where(own.inputs == MISSING, np.nan, own.inputs)
         samples = Samples(scores, own.positive, np.array(own.patients, object))
     return train_cancer(recipe, samples, repeats)
 

@@ -12,7 +12,11 @@ from nearbayes.core.predictor import Predictor
 from nearbayes.core.rules import Rule
 from nearbayes.core.sms.predictor import SmsPredictor
 
-BUNDLED = Path(__file__).parent.parent / "models"
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds the models inside the package, and a checkout at its top.
+BUNDLED = (
+    _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent.parent / "models"
+)
 _PREDICTORS: dict[str, type[Predictor[Any]]] = {
     each.description.name: each for each in (CancerPredictor, SmsPredictor)
 }

@@ -1,8 +1,9 @@
 """Rows with known answers, for evaluating and training."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,72 +16,98 @@ from nearbayes.files.table import BLANKS, Table
 
 _WORD = re.compile(r"[\w.+-]{1,20}")  # anything longer may be a message
 _SHOWN = 5
+_BAD_ROWS_KEPT = 10
+_MAX_UNCLEAR = 1000  # past this, the column holds something else
 
 
-@dataclass
+@dataclass(frozen=True)
 class Labelled:
     model: Description
-    inputs: list[Any] = field(default_factory=list)
-    """Texts, or each sample's nine scores as bytes."""
-    labels: list[str] = field(default_factory=list)
-    patients: list[str] = field(default_factory=list)
+    inputs: Any
+    """Ready for a predictor's `score`."""
+    labels: list[str]
+    """Each is one of the model's meanings."""
+    patients: list[str]
     """Empty where the id is unknown."""
-    unlabelled: int = 0
-    bad_rows: list[str] = field(default_factory=list)
-    """Where each is, and why."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Labelled"]) -> "Labelled":
+        model = parts[0].model
+        inputs = [part.inputs for part in parts]
+        return cls(
+            model,
+            list(chain(*inputs)) if model.takes_text else np.concatenate(inputs),
+            [label for part in parts for label in part.labels],
+            [patient for part in parts for patient in part.patients],
+        )
 
     @property
     def positive(self) -> NDArray[np.bool_]:
         return np.isin(np.array(self.labels, object), self.model.positive_meanings)
 
-    @property
-    def batch(self) -> Any:
-        """The inputs, ready for a predictor's `score`."""
-        if self.model.takes_text:
-            return self.inputs
-        return np.frombuffer(b"".join(self.inputs), np.uint8).reshape(len(self.inputs), -1)
 
-    def add(self, table: Table, name: str, reading: ReadOptions) -> None:
-        spellings: dict[str, str] = {}
-        first_row: dict[str, int] = {}
-        labels = []
-        for number, item, cell, patient in self._sound_rows(table, name):
-            if cell not in spellings:
-                spellings[cell] = plain_label(cell)
-                first_row.setdefault(spellings[cell], number)
-            if spellings[cell] in BLANKS:
-                self.unlabelled += 1
-                continue
-            labels.append(spellings[cell])
-            self.inputs.append(item if isinstance(item, str) else item.tobytes())
-            self.patients.append("" if patient in BLANKS else patient)
-        found = {label: row for label, row in first_row.items() if label not in BLANKS}
-        self.labels += map(_meanings(found, reading).__getitem__, labels)
-
-    def _sound_rows(self, table: Table, name: str) -> Iterator[tuple[int, Any, str, str]]:
-        for chunk in table:
-            self.bad_rows += [f"{name}, {problem}" for problem in chunk.problems()]
-            labels = chunk.texts[table.columns["label"]]
-            ids = chunk.texts[table.columns["id"]] if "id" in table.columns else None
-            sound = (row for row in range(len(labels)) if row not in chunk.errors)
-            for row, item in zip(sound, chunk.inputs, strict=True):
-                yield chunk.numbers[row], item, labels[row], plain(ids[row]) if ids else ""
+@dataclass
+class LeftOut:
+    unlabelled: int = 0
+    bad: int = 0
+    first_bad: list[str] = field(default_factory=list)
+    """Where each of the first few is, and why."""
 
 
-def _meanings(first_row: dict[str, int], reading: ReadOptions) -> dict[str, str]:
+def labelled_rows(
+    table: Table, name: str, reading: ReadOptions, left_out: LeftOut
+) -> Iterator[Labelled]:
+    """The sound rows that have a label, a chunk at a time.
+
+    Read it to the end before acting on any: only then are unclear labels refused.
+    """
     own = {plain_label(label): meaning for label, meaning in reading.labels.items()}
     meanings = label_meanings(reading.model) | own
+    first_row: dict[str, int] = {}
+    for chunk in table:
+        left_out.bad += len(chunk.errors)
+        for problem in islice(chunk.problems(), _BAD_ROWS_KEPT - len(left_out.first_bad)):
+            left_out.first_bad.append(f"{name}, {problem}")
+        cells = chunk.texts[table.columns["label"]]
+        spellings = {cell: plain_label(cell) for cell in set(cells)}
+        sound = [row for row in range(len(cells)) if row not in chunk.errors]
+        kept = {at: row for at, row in enumerate(sound) if spellings[cells[row]] not in BLANKS}
+        left_out.unlabelled += len(sound) - len(kept)
+        labels = [spellings[cells[row]] for row in kept.values()]
+        for label, row in zip(labels, kept.values(), strict=True):
+            first_row.setdefault(label, chunk.numbers[row])
+        if len(first_row) > len(meanings) + _MAX_UNCLEAR:
+            break
+        if kept and first_row.keys() <= meanings.keys():
+            inputs = [chunk.inputs[at] for at in kept]
+            ids = chunk.texts[table.columns["id"]] if "id" in table.columns else None
+            yield Labelled(
+                reading.model,
+                inputs if reading.model.takes_text else np.array(inputs),
+                [meanings[label] for label in labels],
+                [_patient(ids[row]) if ids else "" for row in kept.values()],
+            )
+    _refuse_unclear(first_row, meanings, own, reading.model)
+
+
+def _patient(cell: str) -> str:
+    return "" if (patient := plain(cell)) in BLANKS else patient
+
+
+def _refuse_unclear(
+    first_row: dict[str, int], meanings: dict[str, str], own: dict[str, str], model: Description
+) -> None:
     unclear = [label for label in first_row if label not in meanings]
     codes = [label for label in first_row if label.isdecimal()]
     # Under 1/2 or 0/2, the usual meaning of either number can't be trusted.
     if not (set(codes) <= {"0", "1"} or set(codes) <= {"2", "4"}):
         unclear = [label for label in first_row if label in {*unclear, *codes} - own.keys()]
     if not unclear:
-        return meanings
+        return
     shown = [(label if _WORD.fullmatch(label) else "", first_row[label]) for label in unclear]
     which = ", ".join(f"{label or 'the one'} (row {row})" for label, row in shown[:_SHOWN])
     more = f" and {len(shown) - _SHOWN:,} more" if len(shown) > _SHOWN else ""
-    choices = ", ".join(reading.model.meanings)
+    choices = ", ".join(model.meanings)
     raise TableError(
         f"these labels have no sure meaning: {which}{more}. Say which of {choices} "
         f"each is, as in --label {shown[0][0] or 'VALUE'}=MEANING, "

@@ -1,15 +1,17 @@
 """Writing a table with its predictions: as CSV, TSV, JSON Lines or a workbook."""
 
 import datetime
-import math
+import io
 import re
 import shutil
 import tempfile
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
+from math import isfinite
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,8 +27,13 @@ Results = dict[str, list[Any]]
 Scored = Iterable[tuple[Chunk, Results]]
 
 _FORMULA = re.compile(r"(?![+-]?[\d.]*\Z)\s*[=+@-]")  # a plain signed number is harmless
-_NEEDS_CARE = re.compile(r'[,\t"\r\n=+@-]')
 _COUNT = re.compile(r"0|[1-9][0-9]{0,8}")
+_TIMES = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 
 
 def output_header(header: list[str], model: Description) -> list[str]:
@@ -51,27 +58,37 @@ def results_of(chunk: Chunk, predictions: Predictions[Any]) -> Results:
 
 
 def _flat(results: Results) -> Results:
-    return results | {"warnings": [" ".join(codes or ()) for codes in results["warnings"]]}
+    joined = {codes: " ".join(codes or ()) for codes in set(results["warnings"])}
+    return results | {"warnings": list(map(joined.__getitem__, results["warnings"]))}
 
 
 def write_delimited(file: BinaryIO, header: list[str], scored: Scored, separator: str) -> None:
-    # By column, as most columns need no care. Before Python 3.13, csv.writer with Unix line ends
-    # would also leave a carriage return unquoted.
-    needs_quotes = re.compile(f'[{separator}"\r\n]').search
-
-    def written(cell: str) -> str:
-        if _FORMULA.match(cell):
-            cell = f"'{cell}"
-        return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
-
-    file.write(f"{separator.join(map(written, header))}\n".encode())
+    # By column, which is several times as fast as csv.writer, as most columns need no care.
+    file.write(f"{separator.join(_escaped(header, separator))}\n".encode())
     for chunk, results in scored:
-        ours = ([("" if v is None else str(v)) for v in each] for each in _flat(results).values())
-        columns = [
-            map(written, column) if _NEEDS_CARE.search("".join(column)) else column
-            for column in chain(chunk.texts, ours)
+        columns = [_escaped(column, separator) for column in chunk.texts]
+        for name, values in _flat(results).items():
+            if name == "probability":  # str() takes ten times as long
+                columns.append(to_json(values).decode()[1:-1].replace("null", "").split(","))
+            else:
+                columns.append(_escaped([value or "" for value in values], separator))
+        lines = map(separator.join, zip(*columns, strict=True))
+        file.write(b"\n".join([*map(str.encode, lines), b""]))
+
+
+def _escaped(cells: Sequence[str], separator: str) -> Sequence[str]:
+    """Quoted where they must be, and never a formula."""
+    whole = "".join(cells)
+    if any(sign in whole for sign in "=+@-"):
+        cells = [c if c[:1].isalnum() or not _FORMULA.match(c) else f"'{c}" for c in cells]
+    if any(mark in whole for mark in f'{separator}"\r\n'):
+        cells = [
+            '"' + c.replace('"', '""') + '"'
+            if separator in c or '"' in c or "\n" in c or "\r" in c
+            else c
+            for c in cells
         ]
-        file.write(("\n".join(map(separator.join, zip(*columns, strict=True))) + "\n").encode())
+    return cells
 
 
 def write_json_lines(file: BinaryIO, header: list[str], scored: Scored) -> None:
@@ -84,35 +101,47 @@ def write_json_lines(file: BinaryIO, header: list[str], scored: Scored) -> None:
 
 def write_workbook(file: BinaryIO, header: list[str], scored: Scored) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    options = {
-        "constant_memory": True,
-        "default_date_format": "yyyy-mm-dd hh:mm:ss",
-        "tmpdir": Path(file.name).parent,
-        "use_zip64": True,
-    }
-    rows: Iterable[Sequence[Any]] = chain.from_iterable(
-        zip(*chunk.cells, *_flat(results).values(), strict=True) for chunk, results in scored
+    # XlsxWriter leaves its zip open after an error, so it writes where closing can't fail.
+    packed = io.BytesIO()
+    options = {"constant_memory": True, "tmpdir": Path(file.name).parent, "use_zip64": True}
+    book = Workbook(packed, options)
+    formats = {kind: book.add_format({"num_format": shape}) for kind, shape in _TIMES.items()}
+    sheet = book.add_worksheet("Predictions")
+    sheet.freeze_panes(1, 0)
+    rows = chain.from_iterable(
+        zip(*_typed(chunk), *_flat(results).values(), strict=True) for chunk, results in scored
     )
-    with Workbook(file, options) as book:
-        sheet = book.add_worksheet("Predictions")
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate(chain([header], rows)):
-            for at, cell in enumerate(row):
-                if cell not in (None, "") and _write_cell(sheet, number, at, cell):
-                    raise NearbayesError(
-                        f"Row {number + 1:,} doesn't fit in a workbook, which holds 1,048,576 rows "
-                        "and 32,767 characters a cell. Write CSV or JSON Lines instead"
-                    )
+    for number, row in enumerate(chain([header], rows)):
+        for at, cell in enumerate(row):
+            if cell not in (None, "") and _write_cell(sheet, number, at, cell, formats):
+                raise NearbayesError(
+                    f"Row {number + 1:,} doesn't fit in a workbook, which holds 1,048,576 rows, "
+                    "16,384 columns and 32,767 characters a cell. Write CSV or JSON Lines instead"
+                )
+    try:
+        book.close()
+    except FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)  # which closes the zip
+        raise error.args[0] from None
+    file.write(packed.getbuffer())
 
 
-def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> Any:
+def _typed(chunk: Chunk) -> list[Sequence[Any]]:
+    if chunk.typed:
+        return chunk.cells
+    return [[int(c) if _COUNT.fullmatch(c) else c for c in column] for column in chunk.texts]
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, formats: dict[type, Any]) -> Any:
     """True if it doesn't fit. Strings never go through `write`, which makes formulas of some."""
-    text = text_of(cell)
-    if _COUNT.fullmatch(text):
-        return sheet.write_number(row, column, int(text))
-    if isinstance(cell, datetime.date) or (isinstance(cell, float) and math.isfinite(cell)):
+    if type(cell) in formats:
+        return sheet.write_datetime(row, column, cell, formats[type(cell)])
+    # A workbook keeps 15 digits, so a longer whole number stays text.
+    if (isinstance(cell, int) and abs(cell) < 10**15) or (type(cell) is float and isfinite(cell)):
         return sheet.write(row, column, cell)
+    text = text_of(cell)
     if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, and not escape it
         return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     return sheet.write_string(row, column, text)

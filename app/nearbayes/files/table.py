@@ -19,10 +19,12 @@ from nearbayes.core.sms.inputs import SMS, TEXT
 from nearbayes.files.reading.layout import Layout
 from nearbayes.files.reading.names import plain, plain_name
 from nearbayes.files.reading.options import ReadOptions, TableError
+from nearbayes.files.reading.records import BadRow
 from nearbayes.files.reading.sources import STANDARD_INPUT, Source, open_source, text_of
 
 BLANKS = {"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
-_CHUNK_ROWS = 2000
+_CHUNK_ROWS, _CHUNK_CELLS = 2000, 1_000_000
+_NAME_LENGTH = 40
 _NUMBER = re.compile(r"\d+(\.\d*|,\d\d?)?(e[+-]?\d+)?")
 _SCORE, _OPTIONAL_SCORE = Rule[int](Score), Rule[int | None](OptionalScore)
 _INVALID = 255
@@ -36,6 +38,8 @@ class Chunk:
     """By column, in the file's own types."""
     texts: Sequence[Sequence[str]]
     """The same, as strings."""
+    typed: bool
+    """Whether the file has types, or only strings."""
     errors: dict[int, str]
     """Why each bad row is bad, by its place in the chunk."""
     inputs: Any
@@ -50,28 +54,26 @@ class Table:
         self.source, self._model = source, model
         self.header, self.columns = source.layout.header, source.layout.columns
         self._key = next(self.columns[field] for field in model.fields if field in self.columns)
-        self._names = list(map(plain_name, self.header))
-        # A cell lost from a row would shift its scores unnoticed, so those rows must be whole.
-        named = [at for at, name in enumerate(self._names) if name and not model.takes_text]
-        self._least_cells = max([*named, *self.columns.values()]) + 1
+        self._names = list(filter(None, map(plain_name, self.header)))
+        # In one column, a message "Text" can't be told from a repeat of the header.
+        self._may_repeat = source.layout.headed and len(self._names) > 1
 
     def __iter__(self) -> Iterator[Chunk]:
         layout, width, key = self.source.layout, len(self.header), self._key
         # Only a row with one of these in its first input can be empty or a header.
-        suspects = {"", *(name.strip().lower() for name in self.header if layout.headed)}
-        if self.source.exact:
-            suspects.clear()
+        suspects = {"", *(name.strip().lower()[:_NAME_LENGTH] for name in self.header)}
+        sound_width = width if layout.cells in (None, width) else None
         numbered = islice(enumerate(self.source.rows, 1), layout.start, None)
-        while batch := list(islice(numbered, _CHUNK_ROWS)):
+        while batch := list(islice(numbered, min(_CHUNK_ROWS, _CHUNK_CELLS // width))):
             numbers, rows, errors = list[int](), list[list[Any]](), {}
             for number, row in batch:
-                if isinstance(row, str):
-                    errors[len(rows)], row = row, [None] * width
-                elif (
-                    len(row) <= key or str(row[key]).strip().lower() in suspects
-                ) and not self._is_data(row, number):
-                    continue
-                if len(row) != width:
+                if (
+                    len(row) != sound_width
+                    or type(row) is BadRow
+                    or str(row[key]).strip()[:_NAME_LENGTH].lower() in suspects
+                ):
+                    if not self._is_data(row, number):
+                        continue
                     row, problem = self._fitted(row)
                     if problem:
                         errors[len(rows)] = problem
@@ -81,40 +83,57 @@ class Table:
                 yield self._chunk(numbers, list(zip(*rows, strict=True)), errors)
 
     def _is_data(self, row: list[Any], number: int) -> bool:
-        texts = list(map(text_of, row))
-        if not "".join(texts).strip():
-            return False
-        if self.source.layout.headed:
-            names, header = (list(filter(None, n)) for n in (map(plain_name, texts), self._names))
-            if names == header:
+        if isinstance(row, BadRow) or (row and self.source.exact):
+            return True
+        texts = [text for cell in row if (text := text_of(cell).strip())]
+        if self._may_repeat and texts and plain_name(texts[0][:200]) in ("", *self._names):
+            names = list(filter(None, map(plain_name, texts)))
+            if names == self._names:
                 return False
-            if sorted(names) == sorted(header):
+            if sorted(names) == sorted(self._names):
                 raise TableError(f"row {number} starts another table, with its columns reordered")
-        return True
+        return bool(texts)
 
     def _fitted(self, row: list[Any]) -> tuple[list[Any], str | None]:
         """The row at the header's width, and what is wrong with it."""
-        width, problem = len(self.header), None
-        while len(row) > width and not row[-1].strip():
-            row.pop()
-        if len(row) < self._least_cells or (len(row) > width and not self.source.layout.runs_on):
-            problem = f"The row has {len(row)} of {width} cells"
-            if len(row) > width:
-                problem = f"The row has {len(row)} cells for {width} columns"
-        if len(row) > width:
-            row[width - 1 :] = [str(self.source.separator).join(row[width - 1 :])]
-        return row + [""] * (width - len(row)), problem
+        layout, width, problem = self.source.layout, len(self.header), None
+        cells, usual = len(row), layout.cells or len(row)
+        spare = [text for cell in row[width:] if (text := text_of(cell)).strip()]
+        if isinstance(row, BadRow):
+            problem = row.problem
+        elif layout.runs_on and cells >= width:
+            while usual > width and len(row) > width and not row[-1].strip():
+                row.pop()
+            return [row[0], str(self.source.separator).join(row[1:])], None
+        elif spare or cells > usual:
+            problem = f"The row has {cells} cells for {width} columns"
+        elif cells < usual:
+            problem = f"The row has {cells} of {usual} cells"
+        row = row[:width] + [""] * (width - cells)
+        if spare:  # kept, for whoever mends the row
+            row[-1] = (self.source.separator or " ").join([text_of(row[-1]), *spare])
+        return row, problem
 
     def _chunk(
         self, numbers: list[int], cells: list[Sequence[Any]], errors: dict[int, str]
     ) -> Chunk:
-        texts = cells if self.source.separator else [list(map(text_of, each)) for each in cells]
+        texts = [list(map(text_of, each)) for each in cells] if self.source.typed else cells
         if self._model.takes_text:
-            inputs: Any = _messages(cells[self._key], errors)
+            inputs: Any = cells[self._key]
+            if self.source.typed:
+                inputs = self._typed_messages(inputs, errors)
+            inputs = _messages(inputs, errors)
         else:
             columns = {name: texts[at] for name, at in self.columns.items() if name in SCORE_NAMES}
             inputs = _samples(columns, len(numbers), errors)
-        return Chunk(numbers, cells, texts, errors, inputs)
+        return Chunk(numbers, cells, texts, self.source.typed, errors, inputs)
+
+    def _typed_messages(self, cells: Sequence[Any], errors: dict[int, str]) -> list[Any]:
+        for row, cell in enumerate(cells):
+            if cell is None:
+                errors.setdefault(row, f"The row has no {self.header[self._key]}")
+        # A workbook may hold a text such as 12345 as a number. JSON's lists are no texts.
+        return [cell if isinstance(cell, list | dict) else text_of(cell) for cell in cells]
 
 
 @contextmanager
@@ -135,16 +154,14 @@ def name_of(path: Path) -> str:
     return "Standard input" if path == STANDARD_INPUT else str(path)
 
 
-def _messages(cells: Sequence[Any], errors: dict[int, str]) -> list[str]:
-    # A workbook may hold a text such as 12345 as a number. JSON's null and lists are no texts.
-    texts = [cell if isinstance(cell, str | list | dict | None) else str(cell) for cell in cells]
+def _messages(texts: Sequence[Any], errors: dict[int, str]) -> list[str]:
     try:
-        TEXT.many(texts)
+        TEXT.many(list(texts))
     except InputError:
         for row, text in enumerate(texts):
             for problem in TEXT.problems(text):
                 errors.setdefault(row, f"text: {problem['msg']}")
-    return [text for row, text in enumerate(texts) if row not in errors]  # type: ignore[misc]
+    return [text for row, text in enumerate(texts) if row not in errors]
 
 
 def _samples(columns: dict[str, Sequence[str]], rows: int, errors: dict[int, str]) -> Scores:

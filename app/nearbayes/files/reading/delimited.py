@@ -1,67 +1,45 @@
-"""Text with separators: which separator, whether it is a table at all, and its rows."""
+"""Text with separators: which separator, and whether it is a table at all."""
 
 import csv
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
-from nearbayes.files.reading.layout import Head, filled, header_row, most, published_layout
+from nearbayes.files.reading.layout import Head, filled, head_of, header_row, most, published_layout
 from nearbayes.files.reading.options import ReadOptions
+from nearbayes.files.reading.records import Dialect, records
 
-HEAD_ROWS = 100
 ONE_COLUMN = "\x1f"  # as a separator, one that text doesn't hold
-Dialect = dict[str, Any]
+# A cell with its inner quotes doubled, or the last line of one that spans several.
+_QUOTED_CELL = re.compile(r'((^|\t)"[^"\t]*(""[^"\t]*)+|^[^"\t]+)"([\t\r\n]|$)')
 Lines = Callable[[], Iterable[str]]  # from the top, each time
-
-csv.field_size_limit(1 << 24)  # so that an overlong text is one bad row
-
-
-def records(lines: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
-    """Rows of cells. A stray quote is text: it must not swallow the rows below it."""
-    unread = iter(lines)
-    current_row: list[str] = []  # its lines
-    read_again: list[str] = []
-
-    def noted_lines() -> Iterator[str]:
-        for line in chain(read_again, unread):
-            current_row.append(line)
-            yield line
-
-    while True:
-        try:
-            for row in csv.reader(noted_lines(), strict=True, **dialect):
-                current_row.clear()
-                yield row
-            return
-        except csv.Error:
-            # The line on which the quotes broke may begin a sound row, so it is read again.
-            read_again = [current_row.pop()] if len(current_row) > 1 else []
-            for line in current_row:
-                yield line.rstrip("\r\n").split(dialect["delimiter"])
-            current_row.clear()
 
 
 def find_dialect(lines: Lines, reading: ReadOptions, tabular: bool) -> Dialect | None:
-    """None for a message a line. `tabular` is whether the file's extension promises a table."""
-    heads = {s: list(islice(records(lines(), {"delimiter": s}), HEAD_ROWS)) for s in "\t,;|"}
+    """None for a message a line. `tabular` is whether the user has promised a table."""
+    separators = "\t,;|" if reading.model.takes_text else "\t,;| "
+    multiline = reading.multiline is not False
+    heads = {s: head_of(records(lines(), Dialect(s, s == " "), multiline)) for s in separators}
     separator = max(heads, key=lambda each: _evidence(heads[each], reading))
     head = heads[separator]
     at = header_row(head, reading)
     if reading.model.takes_text and not _is_table(head, at, reading, tabular):
         if not tabular and (at is None or len(head[at]) > 1 or any(map(filled, head[:at]))):
             return None
-        separator = ONE_COLUMN
-    spaced = at is not None and all(cell[:1] in ("", " ") for cell in head[at][1:])
-    dialect = {"delimiter": separator, "skipinitialspace": spaced and len(head[at or 0]) > 1}
-    if separator in ("\t", ONE_COLUMN) and not _is_quoted(lines(), dialect):
-        dialect["quoting"] = csv.QUOTE_NONE
-    return dialect
+        return Dialect(ONE_COLUMN)
+    first = head[at] if at is not None else next((row for row in head if filled(row) > 1), [])
+    spaced = len(first) > 1 and all(cell[:1] in ("", " ") for cell in first[1:])
+    dialect = Dialect(separator, spaced or separator == " ")
+    return replace(dialect, quoted=separator != "\t" or _is_quoted(lines, dialect))
 
 
 def _evidence(head: Head, reading: ReadOptions) -> tuple[bool, bool, int]:
     published = published_layout(head, reading) is not None
-    return published, _has_header(head, header_row(head, reading)), len(_regular_rows(head))
+    widths = Counter(len(row) for row in head if len(row) > 1)
+    return published, _has_header(head, header_row(head, reading)), max(widths.values(), default=0)
 
 
 def _has_header(head: Head, at: int | None) -> bool:
@@ -70,31 +48,22 @@ def _has_header(head: Head, at: int | None) -> bool:
     return most(len(row) > 1 for row in head[at + 1 :] if filled(row))
 
 
-def _regular_rows(head: Head) -> Head:
-    """The rows that have the commonest number of cells above one."""
-    widths = Counter(len(row) for row in head if len(row) > 1)
-    width = max(widths, key=widths.__getitem__, default=None)
-    return [row for row in head if len(row) == width]
-
-
 def _is_table(head: Head, at: int | None, reading: ReadOptions, tabular: bool) -> bool:
     if published_layout(head, reading) or _has_header(head, at):
         return True
     if at is not None and tabular and len(head[at]) > 1:
         return True
-    regular = _regular_rows(head)
-    if at is None and "text" in reading.columns:
-        return bool(regular)
-    if len(regular) < 2 or 2 * len(regular) <= sum(map(bool, head)):
-        return False
-    # Sentences may have a comma each too, but with a space after it.
-    return (tabular and at is None) or not any(cell[:1] == " " for cell in regular[0][1:])
+    rows = [row for row in head if row]
+    if at is None and (tabular or "text" in reading.columns):
+        return not most(len(row) == 1 for row in rows)
+    # Sentences have commas too, but with a space after them.
+    return len(rows) > 1 and not most(len(row) == 1 or row[1][:1] == " " for row in rows)
 
 
-def _is_quoted(lines: Iterable[str], dialect: Dialect) -> bool:
-    """Spreadsheets quote the cells of such files, but most programs leave quotes as they are."""
-    try:
-        cells = chain.from_iterable(csv.reader(lines, strict=True, **dialect))
-        return not any("\t" in cell and "\n" in cell for cell in cells)
-    except csv.Error:
-        return False
+def _is_quoted(lines: Lines, dialect: Dialect) -> bool:
+    """Spreadsheets quote the cells of TSV, but most programs leave quotes as they are."""
+    with suppress(csv.Error):
+        cells = chain.from_iterable(dialect.reader(lines()))
+        if not any("\t" in cell and "\n" in cell for cell in cells):
+            return True
+    return any(_QUOTED_CELL.search(line) for line in lines() if '"' in line)

@@ -1,21 +1,18 @@
-"""Finding, in a table's first rows, where its data starts and which column is which."""
+"""Finding, in a table's first rows, its header and where its data starts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 
-from nearbayes.core.cancer.inputs import CANCER, OTHER_TABLE, OTHER_TABLE_FIELD, SCORE_NAMES
-from nearbayes.files.reading.names import (
-    OPTIONAL,
-    label_meanings,
-    named_columns,
-    plain_label,
-    plain_name,
-)
+from nearbayes.core.cancer.inputs import SCORE_NAMES
+from nearbayes.files.reading.columns import MAX_COLUMNS, find_columns
+from nearbayes.files.reading.names import label_meanings, named_columns, plain_label, plain_name
 from nearbayes.files.reading.options import ReadOptions, TableError
 
 Head = list[list[str]]
-_NAME = re.compile(r"\s*([^\W\d][\w.#()/-]{0,29}( [\w.#()/-]{1,20})?)?\s*")
+HEAD_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -27,8 +24,15 @@ class Layout:
     """How many rows come before the data."""
     headed: bool = False
     """Whether the last of those is the header. If not, the names are ours."""
+    cells: int | None = None
+    """How many a row must have, where a lost or added one would shift the others."""
     runs_on: bool = False
     """Whether cells past the last column are the rest of a text that wasn't quoted."""
+
+
+def head_of(rows: Iterable[list[str]]) -> Head:
+    """The first rows, cut just past the limit of columns, so that judging them is quick."""
+    return [row[: MAX_COLUMNS + 1] for row in islice(rows, HEAD_ROWS)]
 
 
 def filled(row: list[str]) -> int:
@@ -44,6 +48,8 @@ def most(checks: Iterable[object]) -> bool:
 def header_row(head: Head, reading: ReadOptions) -> int | None:
     """The first of the rows that name the most fields, one of them an input."""
     rows = {at: row for at, row in enumerate(head) if filled(row)}
+    if reading.header is not None:
+        return reading.header - 1 if reading.header - 1 in rows else None
     widths = [_width(row) for row in rows.values()]
     ranks = {}
     for at, row in rows.items():
@@ -69,9 +75,8 @@ def _heads(row: list[str], below: Head, column: int) -> bool:
 
 def published_layout(head: Head, reading: ReadOptions) -> Layout | None:
     """UCI's files have no header and Kaggle's has no names, but their labels give them away."""
-    if not reading.columns.keys().isdisjoint(reading.model.fields):
+    if reading.header or not reading.columns.keys().isdisjoint(reading.model.fields):
         return None
-    start = next((at for at, row in enumerate(head) if filled(row) > 1), 0)
     if not reading.model.takes_text:
         layouts = [["id", *SCORE_NAMES, "label"]]
         # Not 0 or 1, which a last column of mitoses would pass for.
@@ -85,14 +90,19 @@ def published_layout(head: Head, reading: ReadOptions) -> Layout | None:
         at = header.index("label")
         return len(row) >= len(header) and not spare and plain_label(row[at]) in labels
 
+    def is_title(row: list[str], header: list[str]) -> bool:
+        could_be_data = header[0] == "text" or plain_label("".join(row[:1])) in labels
+        return not filled(row) or not (could_be_data or filled(row[1:]))
+
     for header in layouts:
+        start = next((at for at, row in enumerate(head) if not is_title(row, header)), 0)
         layout = Layout(header, {field: at for at, field in enumerate(header)}, start)
         if not head or not most(fits(row, header) for row in head if filled(row)):
             continue
         first = head[start]
         if re.fullmatch(r"v1v2(unnamed\d)*", "".join(map(plain_name, first))):
             return replace(layout, header=first[:2], start=start + 1, headed=True)
-        if fits(first, header) and header_row([first], reading) is None:
+        if reading.header == 0 or (fits(first, header) and header_row([first], reading) is None):
             return layout
     return None
 
@@ -104,81 +114,50 @@ def _has_third_cell(row: list[str]) -> bool:
 
 def find_layout(head: Head, reading: ReadOptions) -> Layout:
     layout = _find_names(head, reading)
-    if layout.columns.get("text") == 1 and len(layout.header) == 2:
-        rows = filter(filled, head[layout.start :])
-        return replace(layout, runs_on=most(not _has_third_cell(row) for row in rows))
-    return layout
+    rows = [row for row in head[layout.start :] if filled(row)]
+    # Some programs end the header, or else every row, with a spare separator.
+    widths = Counter(map(len, [layout.header, *rows]))
+    needed = max(_width(layout.header), max(layout.columns.values()) + 1)
+    usual = max((width for width in widths if width >= needed), key=widths.__getitem__)
+    text_ends_pair = layout.columns.get("text") == 1 and len(layout.header) == 2
+    runs_on = text_ends_pair and most(not _has_third_cell(row) for row in rows)
+    return replace(layout, cells=usual, runs_on=runs_on)
 
 
 def _find_names(head: Head, reading: ReadOptions) -> Layout:
     if not any(map(filled, head)):
         raise TableError("it is empty")
     if layout := published_layout(head, reading):
-        chosen = find_columns(layout.header, reading, layout.columns)
-        return replace(layout, columns=chosen)
+        return replace(layout, columns=find_columns(layout.header, reading, known=layout.columns))
     at = header_row(head, reading)
-    if at is None:
-        widest = max(map(filled, head))
-        at = next(at for at, row in enumerate(head) if filled(row) > min(widest // 2, widest - 1))
-        if widest == 1 == len(head[at]) and reading.model.takes_text and not reading.columns:
-            return Layout(["text"], find_columns(["text"], reading))
-        if all(name.isdecimal() for name in reading.columns.values() if name) and reading.columns:
-            header = [f"column_{number}" for number in range(1, len(head[at]) + 1)]
-            return Layout(header, find_columns(header, reading), at)
-    return Layout(head[at], find_columns(head[at], reading), at + 1, headed=True)
+    if at is not None:
+        columns = find_columns(head[at], reading, head[at + 1 :])
+        if reading.header is None:
+            _refuse_data_above(head, at, [columns[f] for f in reading.model.fields if f in columns])
+        return Layout(head[at], columns, at + 1, headed=True)
+    if reading.header:
+        raise TableError(f"there is no header in row {reading.header}")
+    widest = max(map(filled, head))
+    at = next(at for at, row in enumerate(head) if filled(row) > min(widest // 2, widest - 1))
+    if widest == 1 == len(head[at]) and reading.model.takes_text and not reading.columns:
+        return Layout(["text"], find_columns(["text"], reading))
+    if reading.columns and all(name.isdecimal() for name in reading.columns.values() if name):
+        width = Counter(len(row) for row in head[at:] if filled(row)).most_common(1)[0][0]
+        header = [f"column_{number}" for number in range(1, width + 1)]
+        return Layout(header, find_columns(header, reading))
+    return Layout(head[at], find_columns(head[at], reading, head[at + 1 :]), at + 1, headed=True)
 
 
-def find_columns(
-    header: list[str], reading: ReadOptions, known: dict[str, int] | None = None
-) -> dict[str, int]:
-    """The place of each field that is needed, or an error with the option that settles it."""
-    named = {field: [at] for field, at in (known or {}).items() if field not in reading.columns}
-    named |= named_columns(header, reading)
-    for field, name in reading.columns.items():
-        if name.isdecimal():
-            named[field] = [at for at in range(len(header)) if str(at + 1) == name]
-        if name and not named.get(field):
-            raise TableError(f"it has no column {name!r}. {_listing(header)}")
-    taken = {named[field][0] for field in reading.columns if field in named}
-    fields = [*reading.model.fields, *["label"] * reading.labelled, *["id"] * reading.grouped]
-    columns = {}
-    for field in fields:
-        places = [at for at in named.get(field, []) if field in reading.columns or at not in taken]
-        if len(places) > 1:
-            which = " and ".join(f"{at + 1} ({header[at].strip()})" for at in places)
+def _refuse_data_above(head: Head, at: int, inputs: list[int]) -> None:
+    """Only titles and details such as "Sent by,Ann" are skipped unasked."""
+    header = head[at]
+    all_names = not any(cell.strip().isdecimal() for cell in header)
+    for number, row in enumerate(head[:at], 1):
+        set_apart = all_names and not all(map(filled, head[number:at]))
+        title = filled(header) > 1 and filled(row) <= (2 if set_apart else 1)
+        if not title and most(filled(row[column : column + 1]) for column in inputs):
             raise TableError(
-                f"columns {which} could each be the {field}. "
-                f"Choose one, as in --column {field}={places[0] + 1}"
+                f"row {at + 1} looks like the header, but row {number} above it could be data. "
+                f"Pass --header {at + 1} to skip the rows above it, or name another row; "
+                "--header 0 if there is no header"
             )
-        if places:
-            columns[field] = places[0]
-    if absent := [field for field in fields if field not in (*columns, *OPTIONAL)]:
-        raise TableError(_advice(absent, header))
-    if len(set(columns.values())) < len(columns):
-        raise TableError("--column gives one column to two fields")
-    return columns
-
-
-def _advice(absent: list[str], header: list[str]) -> str:
-    if sum(bool(OTHER_TABLE_FIELD.fullmatch(name.strip())) for name in header) > 2:
-        return OTHER_TABLE
-    if len(set(absent) & set(SCORE_NAMES)) > 4:
-        names = [f"V{n}" if "V9" in header else str(n) for n in range(1, 10)]
-        return (
-            f"no header names the scores, and their order is never guessed. {_listing(header)} "
-            f"Give the names or numbers of the columns for {', '.join(SCORE_NAMES)}, in that "
-            f"order, as in --column scores={','.join(names)}"
-        )
-    options = " ".join(f"--column {field}=COLUMN" for field in absent)
-    lines = ", or --lines if each line is one message" if "text" in absent else ""
-    return (
-        f"no column is named {' or '.join(absent)}. {_listing(header)} "
-        f"Pass {options} with a name or number{lines}"
-    )
-
-
-def _listing(header: list[str]) -> str:
-    # A first row that doesn't look like names may hold a message or scores.
-    if all(_NAME.fullmatch(name) or named_columns([name], ReadOptions(CANCER)) for name in header):
-        return f"Its columns are: {', '.join(name.strip() for name in header)}."
-    return f"It has {len(header)} column{'s' * (len(header) != 1)}."

@@ -8,26 +8,37 @@ from nearbayes.core.cancer.inputs import SCORE_NAMES
 from nearbayes.core.description import Description
 from nearbayes.files.reading.options import ReadOptions
 
-OPTIONAL = ("bare_nuclei", "id")
-
-_UNIFORM = "(?:u|uni|unif|uniform|uniformity)?(?:of)?"
+# In these patterns, any word that is followed by a space may be abbreviated.
 _SCORES = (
-    "ct|clump|(cl|clump)?thick(ness)?",
-    f"uo?csize|{_UNIFORM}(cell)?size{_UNIFORM}",
-    f"uo?csh|uo?cshape|{_UNIFORM}(cell)?shape{_UNIFORM}",
-    "ma|(m|marg|margin|marginal)?adh(es|esion)?",
-    "secs|(s|single)?(e|epi|epit|epith|epithelial)(c|cell)?size|(single)?epith(elial)?(cell)?",
-    "bn|bare.*|b?nucl(ei)?",
-    "bc|bland|(b|bl|bland)?ch?rom(atin)?",
-    "nn|(n|norm|normal)?nucleol[ie]|norm(al)?nuc(l|lei)?",
-    "mit|mitos[ei]s",
+    "(clump )?(thickness )?",
+    "(uniformity )?(of )?(cell )?size (uniformity )?",
+    "(uniformity )?(of )?(cell )?shape (uniformity )?",
+    "(marginal )?adhesion ",
+    "(single )?epithelial (cell )?(size )?",
+    "bare (nuclei |nucleoli )?|nucl(ei)?",
+    "bland|(bland |(?=ch?r))(chromatin |cromatin )",
+    "normal (nuclei |nucleoli )|nucleol[ie]",
+    "mitoses |mitosis",
 )
+
+
+def _abbreviations(word: re.Match[str]) -> str:
+    """The start of a word, then any of its later consonants: "ep", "epith", "thk", "sz"."""
+    forms = (
+        word[1][:cut] + "".join(f"{c}?" for c in word[1][cut:] if c not in "aeiou")
+        for cut in range(1, len(word[1]) + 1)
+    )
+    return f"(?:{'|'.join(forms)})"
+
+
+def _score_names(pattern: str) -> tuple[str, str]:
+    names = "(" + re.sub(r"(\w+) ", _abbreviations, pattern) + ")(score)?(1(to)?10)?"
+    return f"(?=[a-z]{{4}}){names}", f"(?=[a-z]{{2}}){names}"
+
+
 # For each field, its plain names, then names that count only when no column has a plain one.
 _COLUMNS = {
-    **{
-        name: (f"({pattern})(score)?(1(to)?10)?",)
-        for name, pattern in zip(SCORE_NAMES, _SCORES, strict=True)
-    },
+    **dict(zip(SCORE_NAMES, map(_score_names, _SCORES), strict=True)),
     "text": (
         "(text|sms|message|msg)s?|(text|sms|message|msg)?(text|message|body|content)",
         "txt|sentence",
@@ -41,6 +52,7 @@ _COLUMNS = {
         "id(number)?|(sample|case)(id|no|code|number|codenumber)?|code(number)?",
     ),
 }
+_SPOKEN = re.compile("[?!？！]")
 
 
 def label_meanings(model: Description) -> dict[str, str]:
@@ -70,15 +82,17 @@ def named_columns(row: Sequence[str], reading: ReadOptions) -> dict[str, list[in
     if "prediction" in names:  # a scored file's category is the model's opinion, not a label
         names = ["" if name == "category" else name for name in names]
     found = {}
-    for field in (*reading.model.fields, "label", "id"):
+    for field in (*reading.model.fields, "label", "id", *reading.also):
         if field in reading.columns and not reading.columns[field].isdecimal():
             wanted = plain(reading.columns[field])
             tiers = [[at for at, cell in enumerate(row) if wanted and plain(cell) == wanted]]
         else:
             tiers = [
-                [at for at, name in enumerate(names) if re.fullmatch(pattern, name)]
-                for pattern in _COLUMNS[field]
+                [at for at, name in enumerate(names) if pattern.fullmatch(name)]
+                for pattern in map(re.compile, _COLUMNS.get(field, (field,)))
             ]
+        if field == "text" and field not in reading.columns:  # "Text?" is a message
+            tiers = [[at for at in tier if not _SPOKEN.search(row[at])] for tier in tiers]
         if any(tiers):
             found[field] = next(filter(None, tiers))
     return found

@@ -16,13 +16,17 @@ class ReadOptions:
     model: Description
     labelled: bool = False
     """Whether the label column is needed."""
-    grouped: bool = False
-    """Whether the patients' id column is of use."""
+    also: tuple[str, ...] = ()
+    """Further fields to find if the file has them, such as the patients' id."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """For a field, its column's name or number; empty if it has none."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """The meanings of the user's own labels."""
     encoding: str | None = None
     sheet: str | None = None
+    header: int | None = None
+    """The header's row, from 1; 0 if there is none."""
+    multiline: bool | None = None
+    """Whether quotes may hold line breaks. By default they may, unless those look like rows."""
     lines: bool = False
     """Whether every line is a message, whatever it looks like."""

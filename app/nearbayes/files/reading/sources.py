@@ -7,46 +7,55 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, repeat
+from math import inf
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-import chardet
 from pydantic_core import from_json, to_json
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from nearbayes.files.reading.delimited import HEAD_ROWS, find_dialect, records
+from nearbayes.files.reading.columns import find_columns
+from nearbayes.files.reading.delimited import find_dialect
+from nearbayes.files.reading.encoding import encoding_of
 from nearbayes.files.reading.layout import (
     Head,
     Layout,
     filled,
-    find_columns,
     find_layout,
+    head_of,
     header_row,
     published_layout,
 )
 from nearbayes.files.reading.names import named_columns
 from nearbayes.files.reading.options import ReadOptions, TableError
+from nearbayes.files.reading.records import BadRow, records
 
 STANDARD_INPUT = Path("-")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-_BLOCK = 1 << 20
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh.1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
 _MAX_KEYS = 1000
 _JSON_LINE = re.compile(r'\s*\{\s*"')
-_DOCUMENT = re.compile(r'\s*(\[\s*(\{\s*)?"|\{\s*\n\s*"|<\?xml|<!doctype|<html)', re.IGNORECASE)
+_OTHER_FORMATS = {
+    "a JSON document": r'\[\s*(\{\s*)?"|\{\s*\n\s*"',
+    "XML or HTML": r"<\?xml|<!doctype|<html",
+    "a PDF or RTF document": r"%PDF-|\{\\rtf",
+    "in the ARFF or KEEL format": r"(%.*\n\s*)*@relation\s",
+    "in the LIBSVM format": r"[-+\d.]+( +\d+:[-+\d.e]+){3,} *\n",
+}
 
 
 @dataclass(frozen=True)
 class Source:
     layout: Layout
-    rows: Iterator[list[Any] | str]
-    """From the top of the file. In place of a row that can't be read, the reason."""
+    rows: Iterator[list[Any]]
+    """From the top of the file. Any may be a BadRow."""
     share_read: Callable[[int], float]
     """How far through the file a row is, from 0 to 1."""
     separator: str | None = None
-    """Only for delimited text, whose cells are all strings."""
+    """Only for delimited text."""
+    typed: bool = False
+    """Whether cells may be other than strings."""
     exact: bool = False
     """Whether a row is data even if its cells are empty."""
 
@@ -59,6 +68,8 @@ def text_of(cell: Any) -> str:
 
 @contextmanager
 def open_source(path: Path, reading: ReadOptions) -> Iterator[Source]:
+    if path == STANDARD_INPUT and sys.stdin is None:
+        raise TableError("it is closed")
     with ExitStack() as stack:
         file: IO[bytes] = (
             sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
@@ -68,49 +79,39 @@ def open_source(path: Path, reading: ReadOptions) -> Iterator[Source]:
             shutil.copyfileobj(pipe, file)
         size = file.seek(0, io.SEEK_END)
         file.seek(0)
-        if file.read(4) in _WORKBOOKS:
-            yield _workbook(file, reading)
+        start = file.read(8)
+        if _COMPRESSED.match(start):
+            raise TableError("it is compressed. Unzip it, and name the file")
+        if start.startswith(_WORKBOOKS):
+            yield _workbook(file, size, reading)
             return
-        encoding = reading.encoding or _encoding(file)
+        encoding = encoding_of(file, reading.encoding)
         text = stack.enter_context(io.TextIOWrapper(file, encoding, newline=""))
-        try:
-            yield _text(text, path.suffix.lower(), reading, lambda _: file.tell() / (size or 1))
-        except UnicodeError:
-            raise TableError(f"it isn't all {encoding}. Name its --encoding") from None
-
-
-def _encoding(file: IO[bytes]) -> str:
-    """ASCII says nothing of the encoding, so the first block with anything else is judged."""
-    file.seek(0)
-    block = file.read(_BLOCK)
-    while block.isascii() and (following := file.read(_BLOCK)):
-        block = following
-    block += file.readline(_BLOCK)
-    encoding = chardet.detect(block, include_encodings=_ENCODINGS, max_bytes=2 * _BLOCK)["encoding"]
-    if encoding is None:
-        raise TableError("it is neither text nor a workbook. If it is text, name its --encoding")
-    return encoding
+        yield _text(text, path.suffix.lower(), reading, lambda _: file.tell() / (size or 1))
 
 
 def _lines(text: TextIO) -> Iterator[str]:
     text.seek(0)
-    for line in text:
-        yield line.removeprefix("\ufeff")  # files joined end to end have one each
+    return map(str.removeprefix, text, repeat("\ufeff"))  # files joined end to end have one each
 
 
 def _text(text: TextIO, suffix: str, reading: ReadOptions, share: Callable[[int], float]) -> Source:
-    opening = "".join(islice(filter(str.strip, _lines(text)), 3))
-    if not opening:
+    opening = "\n".join(islice(filter(None, map(str.strip, _lines(text))), 1000)) + "\n"
+    if opening.isspace():
         raise TableError("it is empty")
     if not reading.lines:
-        if _DOCUMENT.match(opening):
-            raise TableError("it is a JSON, XML or HTML document. Save it as CSV or JSON Lines")
+        for name, pattern in _OTHER_FORMATS.items():
+            if re.match(pattern, opening, re.IGNORECASE):
+                raise TableError(f"it is {name}. Save it as CSV with a header, or as JSON Lines")
         if suffix in (".jsonl", ".ndjson") or _JSON_LINE.match(opening):
             return _json_lines(text, reading, share)
-        if dialect := find_dialect(lambda: _lines(text), reading, suffix in (".csv", ".tsv")):
-            layout = find_layout(list(islice(records(_lines(text), dialect), HEAD_ROWS)), reading)
-            return Source(layout, records(_lines(text), dialect), share, dialect["delimiter"])
-    rows = ([line.rstrip("\r\n")] if line.strip() else [] for line in _lines(text))
+        tabular = suffix in (".csv", ".tsv") or bool(reading.header)
+        if dialect := find_dialect(lambda: _lines(text), reading, tabular):
+            head = head_of(records(_lines(text), dialect, reading.multiline))
+            layout = find_layout(head, reading)
+            rows = records(_lines(text), dialect, reading.multiline)
+            return Source(layout, rows, share, dialect.separator)
+    rows = ([line.rstrip("\r\n")] for line in _lines(text))
     return Source(Layout(["text"], find_columns(["text"], reading)), rows, share)
 
 
@@ -123,13 +124,14 @@ def _json_lines(text: TextIO, reading: ReadOptions, share: Callable[[int], float
     if not keys:
         raise TableError("none of its lines is a JSON object with keys")
 
-    def row(line: str) -> list[Any] | str:
+    def row(line: str) -> list[Any]:
         if (fields := _json_object(line)) is not None:
             return list(map(fields.get, keys))
-        return "The line isn't a JSON object" if line.strip() else []
+        return BadRow([], "The line isn't a JSON object") if line.strip() else []
 
-    layout = Layout(list(keys), find_columns(list(keys), reading))
-    return Source(layout, map(row, _lines(text)), share, exact=True)
+    head = head_of(list(map(text_of, row(line))) for line in _lines(text))
+    layout = Layout(list(keys), find_columns(list(keys), reading, head))
+    return Source(layout, map(row, _lines(text)), share, typed=True, exact=True)
 
 
 def _json_object(line: str) -> dict[str, Any] | None:
@@ -140,24 +142,17 @@ def _json_object(line: str) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _workbook(file: IO[bytes], reading: ReadOptions) -> Source:
-    file.seek(0)
-    try:
-        book = CalamineWorkbook.from_filelike(file)
-        if reading.sheet not in (None, *book.sheet_names):
-            raise TableError(f"its sheets are {', '.join(book.sheet_names)}, not {reading.sheet}")
-        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        names = [reading.sheet] if reading.sheet else visible
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
-    except CalamineError as error:
-        raise TableError(f"it isn't a workbook that can be read ({error})") from None
+def _workbook(file: IO[bytes], size: int, reading: ReadOptions) -> Source:
+    from nearbayes.files.reading.workbooks import sheets_of  # slow to import
 
-    def rows(name: str) -> Iterator[list[Any]]:
-        if sheets[name].height:
-            for row in sheets[name].iter_rows(preserve_errors=True):
-                yield list(map(_value, row))
-
-    heads = {n: [list(map(text_of, row)) for row in islice(rows(n), HEAD_ROWS)] for n in names}
+    sheets = sheets_of(file)
+    if reading.sheet not in (None, *sheets):
+        raise TableError(f"its sheets are {', '.join(sheets)}, not {reading.sheet}")
+    names = [reading.sheet] if reading.sheet else [n for n in sheets if sheets[n].visible]
+    heads = {n: head_of(list(map(text_of, row)) for row in sheets[n].rows(size)) for n in names}
+    for head in heads.values():
+        width = max(map(len, head), default=0)
+        head[:] = [row + [""] * (width - len(row)) for row in head]
     ranks = {name: _sheet_rank(head, reading) for name, head in heads.items()}
     best = [name for name in names if ranks[name] == max(ranks.values())]
     if not any(ranks.values()):
@@ -167,14 +162,9 @@ def _workbook(file: IO[bytes], reading: ReadOptions) -> Source:
             f"the table could be on any of the sheets {', '.join(best)}. "
             f"Choose one, as in --sheet {best[0]!r}"
         )
-    height = sheets[best[0]].total_height + 1
-    return Source(find_layout(heads[best[0]], reading), rows(best[0]), lambda row: row / height)
-
-
-def _value(cell: Any) -> Any:
-    if isinstance(cell, CellError):
-        return cell.value
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+    sheet = sheets[best[0]]
+    layout = replace(find_layout(heads[best[0]], reading), cells=None, runs_on=False)
+    return Source(layout, sheet.rows(size), lambda row: row / (sheet.height or inf), typed=True)
 
 
 def _sheet_rank(head: Head, reading: ReadOptions) -> int:

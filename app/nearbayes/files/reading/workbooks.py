@@ -1,0 +1,136 @@
+"""The rows of a workbook's sheets, with each cell in its own type."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, Any
+
+import openpyxl
+from openpyxl.utils.escape import unescape
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
+
+from nearbayes.files.reading.options import TableError
+
+_MAX_UNZIPPED = 10**9
+_MAX_ROWS = 1_048_576
+_MAX_CHARACTERS_A_BYTE = 200  # a workbook stores a repeated text once
+_PADDED = re.compile(r'(0|[ -]|\\[^0]|"[^"0]*")+')  # number formats such as 000000 and "P-"000
+
+warnings.filterwarnings("ignore", module="openpyxl")  # of styles and charts that it drops
+
+
+@dataclass(frozen=True)
+class Sheet:
+    visible: bool
+    height: int
+    """As the workbook declares it, which is good enough for a progress bar."""
+    cells: Callable[[], Iterable[Iterable[Any]]]
+    """From the top, each time."""
+
+    def rows(self, file_size: int) -> Iterator[list[Any]]:
+        """Each without the empty cells at its end."""
+        characters = limit = max(10**8, _MAX_CHARACTERS_A_BYTE * file_size)
+        with _refusing_damage():
+            for number, cells in enumerate(self.cells(), 1):
+                row = list(map(_plain_value, cells))
+                while row and row[-1] == "":
+                    row.pop()
+                characters -= sum(len(cell) for cell in row if isinstance(cell, str))
+                if characters < 0 or number > _MAX_ROWS:
+                    raise TableError(
+                        f"it unpacks to more than {_MAX_ROWS:,} rows or {limit:,} characters, "
+                        "the limit for a workbook of its size. Save it as CSV"
+                    )
+                yield row
+
+
+def sheets_of(file: IO[bytes]) -> dict[str, Sheet]:
+    with _refusing_damage():
+        if zipfile.is_zipfile(file):
+            parts = {part.filename: part.file_size for part in zipfile.ZipFile(file).infolist()}
+            if sum(parts.values()) > _MAX_UNZIPPED:
+                raise TableError("it unzips to more than 1 GB, which is the limit. Save it as CSV")
+            if "xl/workbook.xml" in parts:
+                return _xlsx_sheets(file)
+            if parts.keys().isdisjoint({"xl/workbook.bin", "content.xml"}):
+                raise TableError("it is a zip archive, not a workbook. Unzip it, and name the file")
+        return _other_sheets(file)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except TableError:
+        raise
+    except Exception as error:  # the libraries raise many kinds, and some repeat a cell
+        raise TableError(
+            f"it isn't a workbook that can be read ({type(error).__name__}). "
+            "Save it again as .xlsx or CSV, with no password"
+        ) from None
+
+
+def _xlsx_sheets(file: IO[bytes]) -> dict[str, Sheet]:
+    """With openpyxl, which streams rows and knows their number formats."""
+
+    def cells(sheet: Any) -> Iterator[Iterator[Any]]:
+        sheet.reset_dimensions()  # some programs declare too few rows, and the rest would be lost
+        return (map(_as_shown, row) for row in sheet.iter_rows())
+
+    book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    return {
+        sheet.title: Sheet(
+            sheet.sheet_state == "visible", sheet.max_row or 0, partial(cells, sheet)
+        )
+        for sheet in book.worksheets
+    }
+
+
+def _other_sheets(file: IO[bytes]) -> dict[str, Sheet]:
+    """.xls, .xlsb and .ods, which are held whole."""
+    file.seek(0)
+    book = CalamineWorkbook.from_filelike(file)
+
+    def cells(name: str) -> Iterable[list[Any]]:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        return sheet.iter_rows(preserve_errors=True) if sheet.height else []
+
+    return {
+        sheet.name: Sheet(sheet.visible == SheetVisibleEnum.Visible, 0, partial(cells, sheet.name))
+        for sheet in book.sheets_metadata
+    }
+
+
+def _as_shown(cell: Any) -> Any:
+    value = cell.value
+    if isinstance(value, str) and "_x" in value:  # escapes, of which an emoji takes two
+        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value if "h" in cell.number_format.lower() else value.date()
+    if type(value) in (int, float) and value >= 0 and value % 1 == 0:
+        return _padded(int(value), cell.number_format)
+    return value
+
+
+def _padded(number: int, shape: str) -> int | str:
+    """An id such as 000123 is stored as 123, with a format that puts the zeros back."""
+    if shape.count("0") < 2 or not _PADDED.fullmatch(shape):
+        return number
+    lead, *after_digits = re.sub(r'\\(.)|"', r"\1", shape).split("0")
+    digits = str(number).zfill(len(after_digits))
+    spare = len(digits) - len(after_digits)
+    shown = lead + digits[:spare] + "".join(map(str.__add__, digits[spare:], after_digits))
+    return number if shown == str(number) else shown
+
+
+def _plain_value(value: Any) -> Any:
+    if isinstance(value, CellError):
+        return value.value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return "" if value is None else value
