@@ -18,6 +18,7 @@ BATCHES = "µs a request, by rows in the batch"
 TEXTS = "µs a request, by characters in the text"
 INDEX = "µs a row in process, by rows in the index"
 INDEX_TRAINING = "Seconds for `train --data`, by rows"
+CLIENT_ROWS = "`Client`, rows a second"
 GROWTH = (BATCHES, TEXTS, INDEX, INDEX_TRAINING)
 _TRAIN = (*files.NEARBAYES, "train")
 
@@ -73,7 +74,7 @@ def client(model: str, given: Namespace, figures: Figures) -> None:
         many = partial(seconds_a_call, getattr(caller, f"{model}_many"), [rows])
         for _ in range(given.rounds):
             figures["`Client`, µs a call", model]["nearbayes"].append(one() * 1e6)
-            figures["`Client`, rows a second", model]["nearbayes"].append(len(rows) / many())
+            figures[CLIENT_ROWS, model]["nearbayes"].append(len(rows) / many())
 
 
 def train(model: str, given: Namespace, figures: Figures) -> None:

@@ -30,6 +30,7 @@ CHUNKED = (
 def hasty():
     env = {"NEARBAYES_BODY_TIMEOUT_SECONDS": 1, "NEARBAYES_KEEP_ALIVE_SECONDS": 2}
     with serving(env=env) as server:
+        metric(server, "requests_total")  # closes the client's connection before it can time out
         yield server
 
 

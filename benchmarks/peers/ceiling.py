@@ -1,4 +1,4 @@
-"""An app that reads the request and does nothing: the most that uvicorn can serve."""
+"""An app that reads the request and does nothing: the most that uvicorn can serve through ASGI."""
 
 HEADERS = [(b"content-type", b"application/json"), (b"content-length", b"2")]
 

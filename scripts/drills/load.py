@@ -10,12 +10,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.client import HTTPException
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+
+import numpy as np
 
 from support import BENIGN, SPAM
 
 SINGLES = [("/predict/cancer", json.dumps(BENIGN)), ("/predict/sms", json.dumps({"text": SPAM}))]
+PROBES = [("/health/ready", None), *SINGLES]
 
 
 @dataclass
@@ -52,6 +55,16 @@ def asking(connect, requests, pause=0.0):
         finally:
             stop.set()
         list(callers)
+
+
+def probing(server, probes):
+    return asking(lambda: HTTPConnection("127.0.0.1", server.port, timeout=60), probes, 0.01)
+
+
+def slowest_p99(callers):
+    """In milliseconds."""
+    assert {outcome.status for outcomes in callers for outcome in outcomes} == {200}
+    return max(np.percentile([each.seconds for each in outcomes], 99) for outcomes in callers) * 1e3
 
 
 @contextmanager

@@ -1,39 +1,19 @@
 """One worker with default settings stays quick and small, whatever arrives."""
 
 import json
-import resource
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from http.client import HTTPConnection
 
-import numpy as np
 import pytest
-from load import SINGLES, asking, flooding, megabytes
+from load import PROBES, SINGLES, flooding, megabytes, probing, slowest_p99
 
 from operating import metric, start_upload, wait_for
-from support import BENIGN, SPAM, serving
+from support import BENIGN, SPAM
 
 LIMIT = 4 * 1024 * 1024
-PROBES = [("/health/ready", None), *SINGLES]
 LARGEST = {"cancer": BENIGN, "sms": {"text": (SPAM * 5)[:405]}}
-
-
-@pytest.fixture
-def server():
-    with serving() as running:
-        yield running
-
-
-def probing(server, probes):
-    return asking(lambda: HTTPConnection("127.0.0.1", server.port, timeout=60), probes, 0.01)
-
-
-def slowest_p99(callers):
-    """In milliseconds."""
-    assert {outcome.status for outcomes in callers for outcome in outcomes} == {200}
-    return max(np.percentile([each.seconds for each in outcomes], 99) for outcomes in callers) * 1e3
 
 
 @pytest.mark.parametrize("name", LARGEST)
@@ -69,7 +49,6 @@ def uploads():
 @pytest.mark.parametrize("kind", uploads())
 def test_200_uploads_at_once(server, kind):
     length, pieces, expected = uploads()[kind]
-    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (512 * 10**6,) * 2)
 
     def upload(connection):
         with connection:

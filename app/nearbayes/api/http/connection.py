@@ -37,7 +37,7 @@ class Connection(asyncio.BufferedProtocol):
         self.unread = b""
         self._exchange: Exchange | None = None
         self._idle_seconds = self._all.request_seconds
-        self._answering = self._paused = self._stopping = self._closing = False
+        self._gathering = self._answering = self._paused = self._stopping = self._closing = False
         self._sent_ahead = self._dropped = 0
         self.caller_finished = False
         self.blocked = False
@@ -125,6 +125,7 @@ class Connection(asyncio.BufferedProtocol):
         if len(rest) < head.length:
             small = len(self.unread) - len(rest) + head.length <= _MOST_UNREAD_BYTES
             if small and patient and not (head.expects_continue or self.caller_finished):
+                self._gathering = True
                 return
         elif shortcut:
             self._answering, self.unread = True, rest[head.length :]
@@ -163,7 +164,8 @@ class Connection(asyncio.BufferedProtocol):
             self._sent_ahead = 0
 
     def end_reply(self, keep_alive: bool) -> None:
-        self._answering, self._exchange, self.since = False, None, perf_counter()
+        self._gathering = self._answering = False
+        self._exchange, self.since = None, perf_counter()
         self._idle_seconds = self._all.keep_alive_seconds
         if not keep_alive or self._stopping:
             self._close()
@@ -200,8 +202,9 @@ class Connection(asyncio.BufferedProtocol):
         elif not self.unread:
             if waited > self._idle_seconds:
                 self.transport.close()
-        elif b"\r\n\r\n" in self.unread:
-            self._advance(patient=waited < _GATHER_SECONDS)
+        elif self._gathering:
+            if waited > _GATHER_SECONDS:
+                self._advance(patient=False)
         elif waited > limit:
             late = HTTPException(408, f"The headers took over {limit} s to arrive")
             self._short_path.refuse(self, late)
