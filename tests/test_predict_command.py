@@ -47,6 +47,7 @@ def test_texts_on_the_command_line():
     assert [row["prediction"] for row in rows] == ["spam", "ham", ""]
     assert rows[1]["warnings"] == "unfamiliar_text"
     assert "10000 characters" in rows[2]["error"]
+    assert "aren't UTF-8" in command("predict", "sms", "--text", "caf\udce9").stderr
 
 
 def test_the_threshold_is_the_options_or_else_the_servers(tmp_path):

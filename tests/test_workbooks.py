@@ -64,11 +64,19 @@ def test_a_long_text_repeated_is_refused_at_the_limit(tmp_path):
     assert "100,000,000 characters" in command("predict", "sms", tmp_path / "a.xlsx").stderr
 
 
-def test_an_open_document_spreadsheet(tmp_path):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = "".join(f"<table:table-row>{cell.format(c)}</table:table-row>" for c in ("text", "hi"))
-    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
-        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        book.writestr("content.xml", f'<table:table table:name="Inbox">{rows}</table:table>')
-    assert [row["text"] for row in predicted("sms", tmp_path / "a.ods")] == ["hi"]
+def test_an_open_document_spreadsheet_is_read_unless_it_is_vast(tmp_path):
+    def spreadsheet(repeats):
+        row = (
+            '<table:table-row table:number-rows-repeated="{0}"><table:table-cell '
+            'table:number-columns-repeated="{0}" office:value-type="string">'
+            "<text:p>{1}</text:p></table:table-cell></table:table-row>"
+        )
+        rows = row.format(1, "text") + row.format(repeats, "hi")
+        with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+            book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            book.writestr("content.xml", f'<table:table table:name="Inbox">{rows}</table:table>')
+        return tmp_path / "a.ods"
+
+    assert [row["text"] for row in predicted("sms", spreadsheet(1))] == ["hi"]
+    assert "20,000,000 cells" in command("predict", "sms", spreadsheet(5000)).stderr

@@ -63,12 +63,13 @@ def _flat(results: Results) -> Results:
 
 
 def write_delimited(file: BinaryIO, header: list[str], scored: Scored, separator: str) -> None:
-    # By column, which is several times as fast as csv.writer, as most columns need no care.
+    # By column, as most columns need no care. Before Python 3.13, csv.writer with Unix line ends
+    # would also leave a carriage return unquoted.
     file.write(f"{separator.join(_escaped(header, separator))}\n".encode())
     for chunk, results in scored:
         columns = [_escaped(column, separator) for column in chunk.texts]
         for name, values in _flat(results).items():
-            if name == "probability":  # str() takes ten times as long
+            if name == "probability":  # far faster than str() on each
                 columns.append(to_json(values).decode()[1:-1].replace("null", "").split(","))
             else:
                 columns.append(_escaped([value or "" for value in values], separator))

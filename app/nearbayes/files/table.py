@@ -147,6 +147,10 @@ def open_table(path: Path, reading: ReadOptions) -> Iterator[Table]:
 
 def table_of_texts(texts: Sequence[str]) -> Table:
     layout = Layout(["text"], {"text": 0})
+    try:
+        "".join(texts).encode()
+    except UnicodeError:
+        raise TableError("A --text holds bytes that aren't UTF-8. Pass it in a file") from None
     return Table(Source(layout, ([text] for text in texts), lambda _: 1, exact=True), SMS)
 
 
@@ -156,7 +160,7 @@ def name_of(path: Path) -> str:
 
 def _messages(texts: Sequence[Any], errors: dict[int, str]) -> list[str]:
     try:
-        TEXT.many(list(texts))
+        texts = TEXT.many(list(texts))
     except InputError:
         for row, text in enumerate(texts):
             for problem in TEXT.problems(text):

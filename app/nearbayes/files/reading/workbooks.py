@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
+from xml.parsers import expat
 
 import openpyxl
 from openpyxl.utils.escape import unescape
@@ -18,6 +19,7 @@ from nearbayes.files.reading.options import TableError
 
 _MAX_UNZIPPED = 10**9
 _MAX_ROWS = 1_048_576
+_MAX_ODS_CELLS = 20_000_000
 _MAX_CHARACTERS_A_BYTE = 200  # a workbook stores a repeated text once
 _PADDED = re.compile(r'(0|[ -]|\\[^0]|"[^"0]*")+')  # number formats such as 000000 and "P-"000
 
@@ -38,9 +40,9 @@ class Sheet:
         with _refusing_damage():
             for number, cells in enumerate(self.cells(), 1):
                 row = list(map(_plain_value, cells))
+                characters -= len(row) + sum(len(cell) for cell in row if isinstance(cell, str))
                 while row and row[-1] == "":
                     row.pop()
-                characters -= sum(len(cell) for cell in row if isinstance(cell, str))
                 if characters < 0 or number > _MAX_ROWS:
                     raise TableError(
                         f"it unpacks to more than {_MAX_ROWS:,} rows or {limit:,} characters, "
@@ -52,12 +54,15 @@ class Sheet:
 def sheets_of(file: IO[bytes]) -> dict[str, Sheet]:
     with _refusing_damage():
         if zipfile.is_zipfile(file):
-            parts = {part.filename: part.file_size for part in zipfile.ZipFile(file).infolist()}
+            archive = zipfile.ZipFile(file)
+            parts = {part.filename: part.file_size for part in archive.infolist()}
             if sum(parts.values()) > _MAX_UNZIPPED:
                 raise TableError("it unzips to more than 1 GB, which is the limit. Save it as CSV")
             if "xl/workbook.xml" in parts:
                 return _xlsx_sheets(file)
-            if parts.keys().isdisjoint({"xl/workbook.bin", "content.xml"}):
+            if "content.xml" in parts:
+                _refuse_vast_ods(archive.open("content.xml"))
+            elif "xl/workbook.bin" not in parts:
                 raise TableError("it is a zip archive, not a workbook. Unzip it, and name the file")
         return _other_sheets(file)
 
@@ -104,6 +109,31 @@ def _other_sheets(file: IO[bytes]) -> dict[str, Sheet]:
         sheet.name: Sheet(sheet.visible == SheetVisibleEnum.Visible, 0, partial(cells, sheet.name))
         for sheet in book.sheets_metadata
     }
+
+
+def _refuse_vast_ods(content: IO[bytes]) -> None:
+    """Calamine would allocate every cell up to a stray one, and abort if it can't."""
+    row = column = width = 0
+
+    def count(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, width
+        if tag == "table:table":
+            row = width = 0
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attributes:
+                width = max(width, column)
+                if row * width > _MAX_ODS_CELLS:
+                    raise TableError(
+                        f"a sheet spans more than {_MAX_ODS_CELLS:,} cells by row {row}, "
+                        "which is the limit. Save it as .xlsx or CSV"
+                    )
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = count
+    parser.ParseFile(content)
 
 
 def _as_shown(cell: Any) -> Any:
