@@ -1,6 +1,5 @@
 """The limits on a connection. scripts/drills holds each one under load."""
 
-import asyncio
 import json
 import resource
 import socket
@@ -15,6 +14,7 @@ import uvicorn
 from nearbayes.api.application import create_app
 from nearbayes.api.http.connection import Connection
 from nearbayes.api.monitoring.logs import JsonLines
+from nearbayes.api.settings import Settings
 from nearbayes.core.predictor import Predictor
 from operating import connect, metric, post, replies, statuses, wait_for
 from support import BENIGN, Server, serving
@@ -35,17 +35,20 @@ def hasty():
 
 
 @pytest.fixture
-def threaded():
+def threaded(request):
     """A server in this process, for a test that plants a fault in it."""
+    seconds = getattr(request, "param", 600)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        config = uvicorn.Config(create_app(), http=Connection, ws="none", log_config=None)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)  # so replies soon block
+        app = create_app(Settings(body_timeout_seconds=seconds, max_pending_bytes=500_000))
+        config = uvicorn.Config(app, http=Connection, ws="none", log_config=None)
         running = uvicorn.Server(config)
-        thread = threading.Thread(target=lambda: asyncio.run(running.serve([listener])))
+        thread = threading.Thread(target=running.run, args=[[listener]])
         port = listener.getsockname()[1]
         thread.start()
         wait_for(lambda: running.started)
         with httpx.Client(base_url=f"http://127.0.0.1:{port}") as http:
-            yield Server(str(http.base_url), port, http, None, None)
+            yield Server(str(http.base_url), port, http, running, None)
         running.should_exit = running.force_exit = True
         thread.join()
 
@@ -97,6 +100,29 @@ def test_a_half_closed_caller_gets_every_reply(server):
     assert len(json.loads(body)["predictions"]) == 10_000
 
 
+def deaf_caller(server):
+    """Its request is small, and it reads none of a reply of about 300 KB."""
+    deaf = socket.socket()
+    deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    deaf.connect(("127.0.0.1", server.port))
+    deaf.sendall(post("/predict/sms/batch", {"items": [{"text": ""}] * 2100}, CLOSE))
+    assert deaf.recv(1, socket.MSG_PEEK) == b"H"
+    return deaf
+
+
+@pytest.mark.parametrize("threaded", [1], indirect=True)
+def test_a_half_closed_caller_that_never_reads_is_dropped(threaded):
+    with deaf_caller(threaded) as deaf:
+        deaf.shutdown(socket.SHUT_WR)
+        wait_for(lambda: not threaded.process.server_state.connections)
+
+
+def test_the_oldest_unread_reply_is_dropped_when_they_pass_the_budget(threaded):
+    older, newer = (next(replies(each)) for each in [deaf_caller(threaded) for _ in range(2)])
+    for (_, headers, body), is_whole in ((older, False), (newer, True)):
+        assert (len(body) == int(headers["content-length"])) == is_whole
+
+
 def test_a_reply_to_head_has_no_body(server):
     with connect(server, b"HEAD /docs HTTP/1.1\r\nconnection: close\r\n\r\n") as connection:
         assert connection.makefile("rb").read().endswith(b"connection: close\r\n\r\n")
@@ -127,15 +153,15 @@ def test_a_queued_batch_is_dropped_if_its_caller_left_but_not_if_it_half_closed(
         return connect(threaded, post("/predict/cancer/batch", {"items": [BENIGN] * size}, CLOSE))
 
     monkeypatch.setattr(Predictor, "score", held)
-    first = queue(100)
+    first = queue(200)
     wait_for(lambda: sizes)
-    queue(101).close()
-    half_closed = queue(102)
+    queue(201).close()
+    half_closed = queue(202)
     half_closed.shutdown(socket.SHUT_WR)
     time.sleep(0.5)  # a few of the server's checks
     released.set()
     assert statuses(first) == statuses(half_closed) == [200]
-    assert sizes == [100, 102]
+    assert sizes == [200, 202]
     assert metric(threaded, "requests_total", status="499") == 1
 
 

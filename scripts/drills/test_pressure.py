@@ -20,7 +20,7 @@ LARGEST = {"cancer": BENIGN, "sms": {"text": (SPAM * 5)[:405]}}
 def test_latency_beside_the_largest_batches(server, name):
     route, body = f"/predict/{name}/batch", json.dumps({"items": [LARGEST[name]] * 10_000})
     explained = ("/predict/sms?explain=true", SINGLES[1][1])
-    longest = ("/predict/sms", json.dumps({"text": ("é" + SPAM * 200)[:10_000]}).ljust(20_000))
+    longest = ("/predict/sms", json.dumps({"text": ("é" + SPAM * 200)[:10_000]}).ljust(40_000))
     with flooding(server.url + route, body, 4):
         wait_for(lambda: metric(server, "batch_items_count"))
         with probing(server, [*PROBES, explained, longest]) as callers:

@@ -88,12 +88,13 @@ class Connection(asyncio.BufferedProtocol):
 
     def resume_writing(self) -> None:
         self.blocked, self.since = False, perf_counter()
+        self._all.release_unsent(self)
         asyncio.get_running_loop().call_soon(self._advance)
 
     # What uvicorn calls
 
     def retire(self, within: float) -> None:
-        self._stopping = True
+        """A drain has begun, which `may_continue` sees for itself."""
 
     def shutdown(self) -> None:
         self._stopping = True
@@ -162,6 +163,8 @@ class Connection(asyncio.BufferedProtocol):
         if not self.transport.is_closing():
             self.transport.write(data[self._sent_ahead :])
             self._sent_ahead = 0
+            if self.blocked:
+                self._all.hold_unsent(self, len(data))
 
     def end_reply(self, keep_alive: bool) -> None:
         self._gathering = self._answering = False

@@ -26,7 +26,9 @@ class Connections:
         self.buffer = self._whole_buffer = memoryview(bytearray(_LARGE_READ_BYTES))
         """Every read lands here, and is copied out at once."""
         self._max_connections = settings.max_connections
+        self._most_unsent = settings.max_pending_bytes
         self._open: set[Connection] = set()
+        self._unsent: dict[Connection, int] = {}
 
     def add(self, connection: Connection) -> None:
         self._open.add(connection)
@@ -36,7 +38,17 @@ class Connections:
 
     def discard(self, connection: Connection) -> None:
         self._open.discard(connection)
+        self.release_unsent(connection)
         self._size_reads()
+
+    def hold_unsent(self, connection: Connection, size: int) -> None:
+        """Counts a write that its caller isn't reading. Past the limit, the oldest ones go."""
+        self._unsent[connection] = size
+        while len(self._unsent) > 1 and sum(self._unsent.values()) > self._most_unsent:
+            self._drop(next(iter(self._unsent)))
+
+    def release_unsent(self, connection: Connection) -> None:
+        self._unsent.pop(connection, None)
 
     def check(self) -> None:
         self.date_line = f"date: {formatdate(usegmt=True)}\r\n".encode()
@@ -57,9 +69,12 @@ class Connections:
         waiting = [each for each in self._open if each.waits_for_caller]
         longest = sorted(waiting, key=lambda each: each.since)[:count]
         for connection in longest:
-            self._open.discard(connection)
-            connection.transport.abort()
+            self._drop(connection)
         logger.warning("At the limit of %d connections: closed %d idle ones", limit, len(longest))
+
+    def _drop(self, connection: Connection) -> None:
+        self.discard(connection)
+        connection.transport.abort()
 
     def _size_reads(self) -> None:
         """Each connection may be left holding one read, so a crowd gets smaller ones."""

@@ -1,6 +1,7 @@
 """The shell around a predict route: read the body, choose where to work, send the reply."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -22,7 +23,8 @@ from nearbayes.core.errors import InputError
 from nearbayes.core.predictor import Predictions
 
 # Below this a request takes about a millisecond, and a thread would cost more than it saves.
-_INLINE_BYTES = 16 * 1024
+_INLINE_BYTES = 32 * 1024
+_COSTLY_OPTION = re.compile(b"explain|partial")  # each can make a small body slow
 # A queue for each size of job, so that none waits behind a larger kind. One thread each: more
 # would only fight over the interpreter, each with a parsed batch in memory.
 _long_singles = ThreadPoolExecutor(1, "long-singles")
@@ -31,7 +33,7 @@ _large_bodies = ThreadPoolExecutor(1, "large-bodies")
 
 
 def is_quick(body_bytes: int, query: bytes) -> bool:
-    return body_bytes <= _INLINE_BYTES and b"explain" not in unquote_to_bytes(query)
+    return body_bytes <= _INLINE_BYTES and not _COSTLY_OPTION.search(unquote_to_bytes(query))
 
 
 class Endpoint:
