@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
+import unicodedata
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import nearbayes
+from nearbayes.core.folder import read_folder
 from nearbayes.core.sms.features import MODULES
 from support import needs_nltk_data
 from varied_texts import varied_texts
@@ -42,9 +44,28 @@ def test_textbook_1_yields_the_same_terms():
     )
 
 
+def test_any_script_1_yields_the_same_terms():
+    # Unicode never changes how a character that it has already assigned decomposes.
+    old = [c for c in map(chr, range(0x20000)) if unicodedata.ucd_3_2_0.category(c)[0] != "C"]
+    every_character = [
+        "".join(f"a{c}{c} " for c in old[at : at + 500]) for at in range(0, len(old), 500)
+    ]
+    reader = frozen("any_script_1.terms").TextReader(
+        read_folder(RELEASED / "format-1-any-script/sms")[1]
+    )
+    runs = [run for text in TEXTS + every_character for run in reader.runs([text])]
+    assert (
+        digest([[run.keys.tolist(), run.standings.tolist()] for run in runs]) == "cdc1605e235da3b6"
+    )
+
+
 @pytest.mark.parametrize(
     ("folder", "expected"),
-    [("format-1-tuned", "34ba4cd7520f48ea"), ("format-1-textbook", "80b287e331b78f03")],
+    [
+        ("format-1-any-script", "d32e0fc88033d75e"),
+        ("format-1-tuned", "34ba4cd7520f48ea"),
+        ("format-1-textbook", "80b287e331b78f03"),
+    ],
 )
 def test_a_released_model_answers_and_explains_the_same(folder, expected):
     if "textbook" in folder:
@@ -59,6 +80,9 @@ def test_a_released_model_answers_and_explains_the_same(folder, expected):
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
+        ("any_script_1.folding", "b8e9e737711be3d1"),
+        ("any_script_1.links", "b2aa2e3cb6f12335"),
+        ("any_script_1.spacing", "1dfc5e8697d9a448"),
         ("words_and_links_1", "456a85b6ea7375f2"),
         ("words_and_links_1.disguises", "6c45206ca8e0688e"),
         ("words_and_links_1.links", "654cf643876a5b7c"),
@@ -69,6 +93,8 @@ def test_no_table_gains_an_entry(module, expected):
     tables = [
         value.pattern if isinstance(value, re.Pattern) else sorted(value)
         for name, value in sorted(vars(frozen(module)).items())
-        if name.isupper() and isinstance(value, re.Pattern | frozenset | tuple | list | bytes)
+        if name.isupper()
+        and name != "NAME"
+        and isinstance(value, re.Pattern | frozenset | tuple | list | bytes | str)
     ]
     assert digest(tables) == expected

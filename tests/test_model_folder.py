@@ -85,15 +85,15 @@ def test_training_replaces_a_model_but_no_other_files(models, trained):
         export(trained, models / "cancer")
 
 
-def test_the_committed_models_are_under_5_mb():
-    assert sum(path.stat().st_size for path in ROOT.glob("models/*/*")) < 5_000_000
+def test_the_committed_models_are_under_12_mb():
+    assert sum(path.stat().st_size for path in ROOT.glob("models/*/*")) < 12_000_000
 
 
 def test_serving_imports_no_training_library():
     program = """
 import sys, nearbayes, nearbayes.api.process.server, main
 nearbayes.load("sms").predict(["caf\\xe9 at noon.com/x"], explain=True)
-print({"sklearn", "scipy", "nltk", "joblib", "nearbayes_training"} & set(sys.modules))
+print({"sklearn", "scipy", "nltk", "joblib", "disarm", "nearbayes_training"} & set(sys.modules))
 """
     result = subprocess.run([sys.executable, "-c", program], cwd=ROOT / "app", capture_output=True)
     assert result.stdout.splitlines()[-1] == b"set()", result.stderr

@@ -11,9 +11,12 @@ from sklearn.model_selection import cross_val_score
 import nearbayes
 from nearbayes.core.cancer.inputs import SCORE_NAMES
 from nearbayes_training.cancer.samples import wisconsin
+from nearbayes_training.sms.corpora import written
 from support import ROOT
 
 CANCER = joblib.load(ROOT / "models/cancer/pipeline.joblib")
+SMS = joblib.load(ROOT / "models/sms/pipeline.joblib")
+MESSAGES = written()[written().languages == "en"][::10]
 TABLE = wisconsin()
 FRAME = pd.DataFrame(TABLE.scores, columns=SCORE_NAMES)
 
@@ -48,3 +51,25 @@ def test_the_cancer_pipeline_cross_validates(labels):
         clone(CANCER).predict(FRAME)
     assert cross_val_score(CANCER, FRAME, labels, error_score="raise").mean() > 0.95
     assert cross_val_score(CANCER, FRAME, labels, scoring="roc_auc").mean() > 0.98
+
+
+@pytest.mark.parametrize("shape", [list, np.array, pd.Series, lambda t: pd.DataFrame({"text": t})])
+def test_the_sms_pipeline_gives_the_services_labels(shape):
+    texts = MESSAGES.texts.tolist()
+    assert SMS.predict(shape(texts)).tolist() == nearbayes.load("sms").predict(texts).labels
+
+
+@pytest.mark.parametrize(
+    "texts", ["one text", [None], [7], pd.DataFrame({"a": ["hi"], "b": ["x"]})]
+)
+def test_the_sms_pipeline_refuses_what_is_not_texts(texts):
+    with pytest.raises(nearbayes.InputError):
+        SMS.predict(texts)
+
+
+@pytest.mark.parametrize("labels", [np.where(MESSAGES.spam, "spam", "ham"), MESSAGES.spam])
+def test_the_sms_pipeline_cross_validates(labels):
+    with pytest.raises(NotFittedError):
+        clone(SMS).predict(["hi"])
+    frame = pd.DataFrame({"text": MESSAGES.texts})
+    assert cross_val_score(SMS, frame, labels, cv=2, error_score="raise").mean() > 0.7

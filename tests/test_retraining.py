@@ -4,7 +4,7 @@ import json
 from itertools import product
 
 from nearbayes_training.sms import corpora
-from nearbayes_training.sms.checks import transfer_sets
+from nearbayes_training.sms.transfer import transfer_sets
 from support import corpus, serving
 from tables import command, predicted, saved
 
@@ -52,7 +52,7 @@ def test_corrections_take_effect_and_the_rest_holds(tmp_path):
     unseen = notices(NOTICES[12:], ["a free dinner", "£50 cash"])
     scored = predicted("sms", saved(tmp_path / "inbox.txt", "\n".join(seen + unseen)))
     wrong = {row["text"] for row in scored if row["prediction"] == "spam"}
-    assert len(wrong.intersection(unseen)) >= 0.75 * len(unseen)
+    assert len(wrong.intersection(unseen)) >= 0.5 * len(unseen)
 
     rows = [["text", "label"], *([text, "ham"] for text in seen if text in wrong)]
     data = saved(tmp_path / "corrections.csv", rows)

@@ -16,7 +16,7 @@ from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import ARRAYS, CARD, FORMAT, PIPELINE, Arrays, Card, version_of
 from nearbayes.core.loading import load_folder
 
-_LIBRARIES = ("nearbayes", "scikit-learn", "numpy", "scipy", "joblib", "nltk", "disarm")
+_LIBRARIES = ("nearbayes", "scikit-learn", "numpy", "scipy", "joblib", "nltk")
 _TOLERANCE = 1e-6
 
 

@@ -1,40 +1,36 @@
-"""Measuring the tuned recipe on messages that its training never saw."""
+"""Measuring the recipes on messages that their training never saw."""
 
-import csv
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
+from numpy.typing import NDArray
 
+from nearbayes.core.folder import Floats
 from nearbayes.core.quality import decision_quality
-from nearbayes_training.downloads import data_folder
 from nearbayes_training.sms import corpora
+from nearbayes_training.sms.calibration import THRESHOLD
+from nearbayes_training.sms.classifier import SpamClassifier
 from nearbayes_training.sms.copies import without_copies
 from nearbayes_training.sms.disguises import DISGUISES
 from nearbayes_training.sms.messages import Messages
-from nearbayes_training.sms.tuned import Fitted, fit_tuned
+from nearbayes_training.sms.transfer import transfer_sets
 
-WRITTEN_SHARES = (0, 0.125, 0.25, 0.5, 1)
+_SENTENCE_LENGTHS = range(35, 120)
+_FRIENDS_TOPICS = ("details", "links", "numbers")
 
 
-def transfer_sets() -> dict[str, Any]:
-    """Real texts from sources that the transfer model leaves out."""
-    smishx = corpora.smishx_without_collection()
-    sets = {
-        "smishx_scams": smishx.texts[smishx.labels == "scam"],
-        "smishx_adverts": smishx.texts[smishx.labels == "promotion"],
-        "smishx_legitimate": smishx.texts[~smishx.spam],
-        "nus_chat": corpora.nus_chat(spare=True).texts,
-    }
-    # These two have no pinned download, so they are checked only where a user has them.
-    if (path := data_folder() / "sms/ph-text-messages.csv").exists():
-        with path.open(encoding="utf-8", newline="") as file:
-            rows = csv.DictReader(file)
-            sets["philippine_spam"] = [row["text"] for row in rows if row["category"] == "spam"]
-    if (path := data_folder() / "sms/one-time-codes.txt").exists():
-        sets["one_time_codes"] = path.read_text(encoding="utf-8").splitlines()
-    return sets
+def fitted(messages: Messages, **settings: float) -> SpamClassifier:
+    model = SpamClassifier(**settings)
+    model.fit_messages(messages)
+    return model
+
+
+def flags(model: Any, texts: Any) -> NDArray[np.bool_]:
+    return np.asarray(model.predict(texts) == "spam")
+
+
+def _tally(flagged: NDArray[np.bool_]) -> dict[str, int]:
+    return {"texts": len(flagged), "flagged": int(flagged.sum())}
 
 
 def transfer_corpus(written_share: float = 1) -> Messages:
@@ -43,52 +39,61 @@ def transfer_corpus(written_share: float = 1) -> Messages:
     return messages[(messages.origins != "smishx") & ~((messages.origins == "written") & spare)]
 
 
-def transfer(fitted: Fitted) -> dict[str, dict[str, int]]:
+def transfer(model: Any) -> dict[str, dict[str, int]]:
+    return {name: _tally(flags(model, texts)) for name, texts in transfer_sets().items()}
+
+
+def evasion(model: SpamClassifier) -> dict[str, Any]:
+    """Of SmishX's scams that are caught plain, the share still caught when padded or disguised."""
+    smishx = corpora.smishx_without_collection()
+    scams = smishx.texts[smishx.labels == "scam"]
+    caught = scams[flags(model, scams)]
+    chat = [text for text in corpora.nus_chat(spare=True).texts if len(text) in _SENTENCE_LENGTHS]
+    draws = np.random.default_rng(0).integers(len(chat), size=(len(caught), 3))
+
+    def padded(sentences: int) -> list[str]:
+        pairs = zip(caught, draws[:, :sentences], strict=True)
+        return ["\n".join([text, *(chat[each] for each in drawn)]) for text, drawn in pairs]
+
+    def still_caught(texts: list[str]) -> float:
+        return float(flags(model, texts).mean())
+
     return {
-        name: {"texts": len(texts), "flagged": int(fitted.flags(texts).sum())}
-        for name, texts in transfer_sets().items()
+        "padding": {"one sentence": still_caught(padded(1)), "three": still_caught(padded(3))},
+        "disguises": {name: still_caught([*map(way, caught)]) for name, way in DISGUISES.items()},
     }
 
 
-def transfer_and_disguises() -> dict[str, Any]:
-    """Also: of SmishX's spam that is caught plain, the share still caught in each disguise."""
-    fitted = fit_tuned(transfer_corpus())
-    spam = corpora.smishx_without_collection().texts[corpora.smishx_without_collection().spam]
-    caught = spam[fitted.flags(spam)]
-    still = {
-        name: float(fitted.flags(list(map(disguise, caught))).mean())
-        for name, disguise in DISGUISES.items()
+def written_out_of_fold(messages: Messages, chance: Floats) -> dict[str, Any]:
+    """The invented texts by language, and those in which a friend passes on a link or a number."""
+    flagged, written, spam = chance >= THRESHOLD, messages.origins == "written", messages.spam
+    by_language = {
+        language: {"spam": _tally(flagged[rows & spam]), "ham": _tally(flagged[rows & ~spam])}
+        for language in np.unique(messages.languages[written])
+        for rows in [written & (messages.languages == language)]
     }
-    return {"transfer": transfer(fitted), "disguises": still}
-
-
-def learning_curve() -> dict[str, Any]:
-    points = []
-    for share in WRITTEN_SHARES:
-        messages = transfer_corpus(share)
-        written = int((messages.origins == "written").sum())
-        points.append({"written_texts": written, **transfer(fit_tuned(messages))})
-    return {"learning_curve": points}
+    paths = [corpora.WRITTEN / f"en/personal/{topic}.txt" for topic in _FRIENDS_TOPICS]
+    friends = {text for path in paths for text in corpora.lines_of(path)}
+    return {
+        "written_by_language": by_language,
+        "written_friends": _tally(flagged[[text in friends for text in messages.texts]]),
+    }
 
 
 def collection_splits() -> dict[str, Any]:
     collection = corpora.tidied(corpora.collection())
     early, late = round(0.3 * len(collection)), round(0.7 * len(collection))
 
-    def tested(train: Messages, test: Messages) -> dict[str, Any]:
-        return decision_quality(test.spam, fit_tuned(train).flags(test.texts))
+    def tested(train: Messages, test: Messages, **settings: float) -> dict[str, Any]:
+        return decision_quality(test.spam, flags(fitted(train, **settings), test.texts))
 
     unseen = without_copies(corpora.default_corpus(), of=collection[late:])
     return {
         "collection_last_30_percent": tested(unseen, collection[late:]),
-        "collection_published_split": tested(collection[:early], collection[early:]),
+        "collection_published_split": tested(collection[:early], collection[early:], threshold=0.5),
     }
 
 
 def run_checks() -> dict[str, Any]:
-    checks: list[Callable[[], dict[str, Any]]] = [
-        transfer_and_disguises,
-        collection_splits,
-        learning_curve,
-    ]
-    return {name: found for check in tqdm(checks, "Checking") for name, found in check().items()}
+    model = fitted(transfer_corpus())
+    return {"transfer": transfer(model), **evasion(model), **collection_splits()}

@@ -17,8 +17,8 @@ from nearbayes_training.sms.copies import copy_groups, without_copies
 from nearbayes_training.sms.messages import OWN, Messages
 
 WRITTEN = Path(__file__).parent.parent / "written"
-# Among 12,000 English chat texts these would count for nothing, and their languages for spam.
-_OWN_KINDS = {WRITTEN / "personal/languages.txt": "personal/languages"}
+# A kind apart, or its 10,000 texts would drown the few in which friends pass on links and numbers.
+_CHAT = "personal/chat"
 COLLECTION = Download(
     "sms/SMSSpamCollection",
     "https://archive.ics.uci.edu/static/public/228/sms+spam+collection.zip",
@@ -66,14 +66,15 @@ def collection() -> Messages:
     """All 5,574 lines, in order. Read as quoted CSV, the file would lose two."""
     lines = COLLECTION.read().decode().removesuffix("\n").split("\n")
     labels, texts = zip(*(line.rstrip("\r").split("\t", 1) for line in lines), strict=True)
-    return Messages.of(texts, labels, "collection")
+    return Messages.of(texts, labels, "collection", "en")
 
 
 @cache
 def smishx() -> Messages:
     rows = list(csv.DictReader(io.StringIO(SMISHX.read().decode("utf-8-sig"), newline="")))
     labels = {"legitimate": "service", "spam": "promotion", "smishing": "scam"}
-    return Messages.of((r["SMS"] for r in rows), (labels[r["label"]] for r in rows), "smishx")
+    texts = (row["SMS"] for row in rows)
+    return Messages.of(texts, (labels[row["label"]] for row in rows), "smishx", "en")
 
 
 @cache
@@ -86,19 +87,24 @@ def _nus_first_half() -> Messages:
             texts.append(element.findtext("text", ""))
             element.clear()
     half = len(texts) // 2
-    return Messages.of(texts[:half], ["personal"] * half, "nus")
+    return Messages.of(texts[:half], [_CHAT] * half, "nus", "en")
+
+
+def lines_of(path: Path) -> list[str]:
+    return [line for line in path.read_text(encoding="utf-8-sig").split("\n") if line]
 
 
 @cache
 def written() -> Messages:
+    """From `<language>/<category>/<topic>.txt`. A folder within a category is a kind of its own."""
     rows = [
-        (text, _OWN_KINDS.get(path, path.parent.name))
-        for path in sorted(WRITTEN.glob("*/*.txt"))
-        for text in path.read_text(encoding="utf-8").split("\n")
-        if text
+        (text, "/".join(kind), language)
+        for path in sorted(WRITTEN.glob("*/*/**/*.txt"))
+        for language, *kind in [path.parent.relative_to(WRITTEN).parts]
+        for text in lines_of(path)
     ]
-    texts, labels = zip(*rows, strict=True)
-    return Messages.of(texts, labels, "written")
+    texts, labels, languages = zip(*rows, strict=True)
+    return replace(Messages.of(texts, labels, "written"), languages=np.array(languages, object))
 
 
 def tidied(messages: Messages) -> Messages:
@@ -127,8 +133,8 @@ def nus_chat(spare: bool = False) -> Messages:
 @cache
 def default_corpus() -> Messages:
     old = tidied(collection())
-    # Its ham is chat. Its spam stays a kind of its own: neither today's adverts nor today's scams.
-    old = replace(old, labels=np.where(old.spam, old.labels, "personal"))
+    # Its spam stays a kind of its own: neither today's adverts nor today's scams.
+    old = replace(old, labels=np.where(old.spam, "spam/2011", _CHAT))
     return old + smishx_without_collection() + nus_chat() + written()
 
 

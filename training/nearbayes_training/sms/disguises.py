@@ -21,6 +21,11 @@ def _between_letters(filler: str) -> Callable[[str], str]:
     return lambda text: re.sub(r"(?<=[A-Za-z])(?=[A-Za-z])", filler, text)
 
 
+def _breaking_links(dot: str) -> Callable[[str], str]:
+    host = re.compile(r"[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.[a-z]{2,}\b")
+    return lambda text: host.sub(lambda found: found[0].replace(".", dot), text)
+
+
 _SMALL_CAPITALS = "abcdefghijklmnoprstuvwyz"
 DISGUISES: dict[str, Callable[[str], str]] = {
     "zero-width spaces": "\u200b".join,
@@ -38,4 +43,8 @@ DISGUISES: dict[str, Callable[[str], str]] = {
     "spaced, with no gap between words": _between_letters(" "),
     "dotted": _between_letters("."),
     "blank lines": lambda text: "\n" * 50 + text.replace(" ", "\n\n\n") + "\n" * 50,
+    **{
+        f"links broken with {dot!r}": _breaking_links(dot)
+        for dot in (". ", " .", " . ", " dot ", "[.]", "(dot)", "&#46;")
+    },
 }

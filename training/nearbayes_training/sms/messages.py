@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearbayes.core.sms.inputs import SMS
+from nearbayes_training.sms.kinds import is_spam
 
 OWN = "own"  # the origin of a user's messages
 
@@ -16,24 +16,29 @@ OWN = "own"  # the origin of a user's messages
 class Messages:
     texts: NDArray[Any]
     labels: NDArray[Any]
-    """A category (personal, service, promotion, scam), or just ham or spam."""
+    """A category (personal, service, promotion, scam), or just ham or spam; as a kind."""
     origins: NDArray[Any]
     """The corpus that each text is from."""
+    languages: NDArray[Any]
+    """Empty where nobody has said."""
 
     @classmethod
-    def of(cls, texts: Iterable[str], labels: Iterable[str], origin: str = OWN) -> "Messages":
+    def of(
+        cls, texts: Iterable[str], labels: Iterable[str], origin: str = OWN, language: str = ""
+    ) -> "Messages":
         column = np.array(list(texts), object)
-        return cls(column, np.array(list(labels), object), np.full(len(column), origin, object))
+        origins, languages = (np.full(len(column), each, object) for each in (origin, language))
+        return cls(column, np.array(list(labels), object), origins, languages)
 
     @property
     def spam(self) -> NDArray[np.bool_]:
-        return np.isin(self.labels, SMS.positive_meanings)
+        return is_spam(self.labels)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, rows: Any) -> "Messages":
-        return Messages(self.texts[rows], self.labels[rows], self.origins[rows])
+        return Messages(*(column[rows] for column in vars(self).values()))
 
     def __add__(self, other: "Messages") -> "Messages":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)

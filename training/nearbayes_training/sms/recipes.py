@@ -10,24 +10,26 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import Arrays, Source
 from nearbayes.core.quality import quality
-from nearbayes.core.sms.features import words_and_links_1
+from nearbayes.core.sms.features import any_script_1
 from nearbayes_training.export import TrainedModel
-from nearbayes_training.sms import corpora, tuned
-from nearbayes_training.sms.checks import run_checks
+from nearbayes_training.sms import checks, corpora
+from nearbayes_training.sms.classifier import SpamClassifier
 from nearbayes_training.sms.copies import FOLDS, folds_of, without_copies
-from nearbayes_training.sms.estimators import is_spam
+from nearbayes_training.sms.knowledge import SITE_SOURCES
 from nearbayes_training.sms.messages import OWN, Messages
 
 MIN_MESSAGES = 10
 _OUT_OF_FOLD = f"{FOLDS}-fold cross-validation, near-copies in one fold"
 _LIMITS = {
     "tuned": [
-        "It reads only the text. A scam that copies a real notice word for word, or opens with "
-        "small talk, looks like ham.",
-        "Genuine texts that sell something, or that carry an unfamiliar short link, are the "
-        "likeliest to be flagged.",
-        "It knows the languages of its training texts: mostly English in the default corpora. "
-        "Others get the warning unfamiliar_text and are judged mainly by their links.",
+        "It reads only the text. A scam that copies a real notice word for word looks like ham, "
+        "and so does small talk that only its sender's identity could expose.",
+        "Genuine texts that sell something, or that link to a shortener or a little-known site, "
+        "are the likeliest to be flagged.",
+        "It knows the languages in `parameters.languages`. Others get the warning unfamiliar_text "
+        "and are judged mainly by their links.",
+        "The default corpora's recipe was measured on real messages in English, Tagalog, Thai, "
+        "Indonesian and Hinglish; in the other languages, only on model-written ones.",
         "Probabilities assume the training rows' mix of messages, and scams change: evaluate it "
         "on your own messages, and retrain.",
     ],
@@ -54,7 +56,7 @@ def train_sms(recipe: str, own: Messages | None = None, alone: bool = False) -> 
     card |= {
         "name": "sms",
         "recipe": recipe,
-        "data": sources,
+        "data": [*sources, *card.get("data", [])],
         "training_rows_public": own is None,
         "intended_use": "Sorting or flagging text messages. Keep what it flags retrievable.",
         "limits": _LIMITS[recipe],
@@ -82,26 +84,26 @@ def _held_out(messages: Messages, chance: Any, threshold: float) -> dict[str, An
 
 
 def _tuned(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
-    fitted = tuned.fit_tuned(messages)
-    model = fitted.pipeline[-1]
-    measured = {"held_out": _held_out(messages, fitted.out_of_fold, fitted.threshold)}
+    alone = set(messages.origins) == {OWN}
+    model = SpamClassifier(threshold=0.5) if alone else SpamClassifier()
+    out_of_fold = model.fit_messages(messages)
+    measured = {"held_out": _held_out(messages, out_of_fold, model.threshold)}
     if OWN not in messages.origins:
-        measured |= run_checks()
+        print("Checking the recipe on other sources", file=sys.stderr)
+        measured |= checks.written_out_of_fold(messages, out_of_fold) | checks.run_checks()
     card = {
-        "features": words_and_links_1.NAME,
-        "threshold": fitted.threshold,
+        "features": any_script_1.NAME,
+        "threshold": model.threshold,
         "parameters": {
             "alpha": model.alpha,
-            "min_df": tuned.MIN_TEXTS_PER_TERM,
-            "terms": model.bayes_.n_features_in_,
-            "sharpness": model.sharpness,
-            "log_priors": dict(zip(model.kinds_, model.log_priors.tolist(), strict=True)),
+            "terms": len(model.vocabulary_.keys),
+            "kinds": model.calibration_.kinds.tolist(),
+            "languages": sorted(filter(None, model.languages_.tolist())),
         },
         "quality": measured,
+        "data": SITE_SOURCES,
     }
-    likelihoods = model.bayes_.feature_log_prob_ * model.sharpness
-    arrays = _arrays(fitted.pipeline, model.kinds_, likelihoods, model.log_priors)
-    return fitted.pipeline, arrays, card
+    return model, model.arrays(), card
 
 
 def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
@@ -115,32 +117,26 @@ def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
         chance = cross_val_predict(
             pipeline, messages.texts, labels, cv=folds, method="predict_proba"
         )
-        held_out = _held_out(messages, chance[:, 1], 0.5)
+        measured = {"held_out": _held_out(messages, chance[:, 1], 0.5)}
     else:
         test = corpora.textbook_split()[1]
-        measured = quality(test.spam, pipeline.predict_proba(test.texts)[:, 1], 0.5)
-        held_out = {"method": "the Collection's last 30%", **measured}
+        held_out = quality(test.spam, pipeline.predict_proba(test.texts)[:, 1], 0.5)
+        measured = {"held_out": {"method": "the Collection's last 30%", **held_out}}
     bayes = pipeline[-1]
     card = {
         "features": textbook_1.NAME,
         "threshold": 0.5,
         "parameters": {"alpha": bayes.alpha, "terms": bayes.n_features_in_},
-        "quality": {"held_out": held_out},
+        "quality": measured,
     }
-    arrays = _arrays(pipeline, bayes.classes_, bayes.feature_log_prob_, bayes.class_log_prior_)
-    return pipeline, arrays, card
-
-
-def _arrays(pipeline: Any, kinds: Any, log_likelihoods: Any, log_priors: Any) -> Arrays:
-    order = np.argsort(is_spam(kinds), kind="stable")
-    labels = np.array([kind.partition("/")[0] for kind in kinds[order]])
     terms = "\n".join(pipeline[-3].get_feature_names_out())
     # Rounded, so that another processor's last bits don't change the model's version.
-    return {
+    arrays = {
         "terms": np.frombuffer(terms.encode(), np.uint8),
         "idf": pipeline[-2].idf_.round(8),
-        "log_likelihoods": log_likelihoods[order].T.round(7),
-        "log_priors": log_priors[order].round(8),
-        "spam": is_spam(labels),
-        "categories": np.where(np.isin(labels, ("ham", "spam")), "", labels),
+        "log_likelihoods": bayes.feature_log_prob_.T.round(7),
+        "log_priors": bayes.class_log_prior_.round(8),
+        "spam": bayes.classes_ == "spam",
+        "categories": np.array(["", ""]),
     }
+    return pipeline, arrays, card

@@ -9,9 +9,8 @@ from nearbayes_training.cancer.samples import wisconsin
 from nearbayes_training.cancer.search import search
 from nearbayes_training.report import plots
 from nearbayes_training.report.page import paragraph, picture
-from nearbayes_training.report.studies.models import alpha_sweep
-from nearbayes_training.sms.checks import learning_curve
-from nearbayes_training.sms.tuned import ALPHA
+from nearbayes_training.report.studies.models import alpha_sweep, learning_curve
+from nearbayes_training.sms.classifier import ALPHA
 
 _WEIGHTINGS = {"mean": "mean distance", "rank": "distance weighted by rank", "vote": "vote"}
 _TRANSFER_SETS = {
@@ -89,7 +88,7 @@ def sms() -> Iterator[str]:
         f"At the alpha in use, {ALPHA}, it {_on_smishx(sweep[ALPHA])}. At {min(sweep)} it "
         f"{_on_smishx(sweep[min(sweep)])}, and at {max(sweep)} it {_on_smishx(sweep[max(sweep)])}."
     )
-    curve = {point["written_texts"]: point for point in learning_curve()["learning_curve"]}
+    curve = learning_curve()
     figure = _transfer(curve, "Model-written training texts")
     yield picture(figure, "The transfer check as invented texts join the training rows.")
     yield paragraph(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.model_selection import GroupKFold, PredefinedSplit
@@ -21,13 +21,15 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from nearbayes.core.quality import decision_quality
-from nearbayes.core.sms.features.words_and_links_1 import text_features
+from nearbayes.core.sms.features.any_script_1.terms import TextReader
 from nearbayes_training.cancer import recipes
 from nearbayes_training.cancer.evaluation import FOLDS
 from nearbayes_training.cancer.samples import Samples, wisconsin
 from nearbayes_training.report.studies.words import NAIVE_BAYES
-from nearbayes_training.sms import corpora, tuned
+from nearbayes_training.sms import checks, corpora
 from nearbayes_training.sms.copies import folds_of
+from nearbayes_training.sms.counts import Counts, Vocabulary
+from nearbayes_training.sms.knowledge import knowledge
 from nearbayes_training.sms.messages import Messages
 
 OURS = "Ours (tuned)"
@@ -89,13 +91,18 @@ def on_sms() -> Results:
     """Under "transfer" is each one's quality on SmishX, after training without it."""
 
     def ours(train: Messages) -> Flagger:
-        model = tuned.fit_tuned(train)
-        return lambda test: model.flags(test.texts)
+        model = checks.fitted(train)
+        return lambda test: checks.flags(model, test.texts)
 
     def rival(classifier: Any, train: Messages) -> Flagger:
-        vectoriser = TfidfVectorizer(analyzer=text_features, min_df=tuned.MIN_TEXTS_PER_TERM)
-        model = _fitted([vectoriser, classifier], train.texts, train.spam)
-        return lambda test: model.predict(test.texts)
+        reader = TextReader(knowledge(train))
+        vocabulary = Vocabulary.of(train.texts.tolist(), reader)
+
+        def present(messages: Messages) -> Any:
+            return Counts.of(messages.texts.tolist(), reader, vocabulary).terms[:, 1:].sign()
+
+        model = _fitted([TfidfTransformer(), classifier], present(train), train.spam)
+        return lambda test: model.predict(present(test))
 
     corpus, news = corpora.default_corpus(), corpora.smishx_without_collection()
     rows = corpus[np.random.default_rng(0).permutation(len(corpus))[:SMS_ROWS]]

@@ -11,7 +11,11 @@ from typing import Any, NamedTuple, Protocol
 from nearbayes.core.folder import Arrays
 
 # Imported on demand: each has libraries that the others don't need.
-MODULES = {"textbook-1": "textbook_1", "words-and-links-1": "words_and_links_1"}
+MODULES = {
+    "any-script-1": "any_script_1",
+    "textbook-1": "textbook_1",
+    "words-and-links-1": "words_and_links_1",
+}
 
 
 class Scores(NamedTuple):

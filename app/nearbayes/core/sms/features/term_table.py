@@ -50,7 +50,7 @@ def _table(terms: list[str], idf: Floats, log_likelihoods: Floats) -> Floats:
     return on_grid
 
 
-def _category_penalties(spam: Any, categories: Any) -> Floats:
+def category_penalties(spam: Any, categories: Any) -> Floats:
     """By label, what keeps a kind from naming the category: the other label, or having none."""
     agrees_with_label = np.stack([~spam, spam])
     return np.where(agrees_with_label, -1e9 * (categories == ""), -np.inf)
@@ -70,7 +70,7 @@ class TermTable:
         self._spam = arrays["spam"]  # by kind; the ham kinds come first
         self._sides = np.array([0, self._spam.argmax()])
         self._categories = [name or None for name in arrays["categories"].tolist()]
-        self._penalties = _category_penalties(self._spam, arrays["categories"])
+        self._penalties = category_penalties(self._spam, arrays["categories"])
 
     def score(self, texts: list[str], threshold: float) -> Scores:
         scores = Scores([], [], [])

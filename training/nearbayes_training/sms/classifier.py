@@ -1,0 +1,114 @@
+"""The tuned SMS model as a scikit-learn estimator: what pipeline.joblib holds."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from nearbayes.core.folder import Arrays, Floats
+from nearbayes.core.sms.features.any_script_1.index import find_salts
+from nearbayes.core.sms.features.any_script_1.scoring import UNFAMILIAR
+from nearbayes.core.sms.features.any_script_1.terms import TextReader
+from nearbayes.core.sms.inputs import SMS, texts_of
+from nearbayes_training.sms.bayes import fit_table
+from nearbayes_training.sms.calibration import THRESHOLD, calibrate
+from nearbayes_training.sms.copies import FOLDS, folds_of
+from nearbayes_training.sms.counts import Counts, Vocabulary
+from nearbayes_training.sms.examples import Examples, place
+from nearbayes_training.sms.kinds import categories_of, is_spam
+from nearbayes_training.sms.knowledge import knowledge
+from nearbayes_training.sms.messages import OWN, Messages
+
+ALPHA = 0.3
+
+
+class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """From texts to ham or spam: TF-IDF and MultinomialNB by language, calibrated out of fold."""
+
+    def __init__(self, alpha: float = ALPHA, threshold: float = THRESHOLD) -> None:
+        self.alpha, self.threshold = alpha, threshold
+
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        """Of the two labels in `y`, the one that sorts last is spam."""
+        texts = texts_of(X)
+        classes, label = np.unique(y, return_inverse=True)
+        if len(classes) != 2 or label.shape != (len(texts),):
+            raise ValueError("y must hold one of two labels for each text")
+        self.fit_messages(Messages.of(texts, np.take(SMS.labels, label).tolist()))
+        self.classes_ = classes
+        return self
+
+    def fit_messages(self, messages: Messages) -> Floats:
+        """Gives each message's probability from a model and a calibration that never saw it."""
+        self.classes_, self.knowledge_ = np.array(SMS.labels), knowledge(messages)
+        texts = texts_of(messages.texts)
+        self.vocabulary_ = Vocabulary.of(texts, self._reader)
+        counts = Counts.of(texts, self._reader, self.vocabulary_)
+        spoken = np.where(messages.origins == OWN, "", messages.languages)
+        examples = place(counts, self.vocabulary_, messages.labels, spoken)
+        self.languages_ = examples.language_names
+        self.learnt_ = examples.languages != UNFAMILIAR
+
+        folds = folds_of(messages)
+        evidence, heard = self._held_out(examples, folds)
+        out_of_fold = np.empty(len(messages))
+        for fold in range(FOLDS):
+            test, rest = folds == fold, (folds != fold) & self.learnt_
+            calibration = calibrate(examples[rest], evidence[rest])
+            out_of_fold[test] = calibration.probability(
+                evidence[test], heard[test], counts.standings[test]
+            )
+        self.calibration_ = calibrate(examples[self.learnt_], evidence[self.learnt_])
+        self.table_ = fit_table(examples[self.learnt_], self.vocabulary_, self.alpha)
+        return out_of_fold
+
+    def predict_proba(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        counts = Counts.of(texts_of(X), self._reader, self.vocabulary_)
+        spam = self.calibration_.probability(*self.table_.evidence(counts), counts.standings)
+        return np.column_stack([1 - spam, spam])
+
+    def predict(self, X: Any) -> Any:
+        flagged = self.predict_proba(X)[:, 1] >= self.threshold
+        return self.classes_[flagged.astype(int)]
+
+    def arrays(self) -> Arrays:
+        """The fitted model as the server loads it."""
+        table, calibration = self.table_, self.calibration_
+        by_term = np.ascontiguousarray(table.offsets).view(f"V{len(self.languages_)}").ravel()
+        _, examples, patterns = np.unique(by_term, return_index=True, return_inverse=True)
+        return self.knowledge_ | {
+            "keys": self.vocabulary_.keys,
+            "salts": find_salts(self.vocabulary_.keys),
+            "homes": table.electorate.homes,
+            "votes": table.electorate.votes,
+            "row_counts": table.row_counts,
+            "patterns": patterns.astype(np.int32),
+            "offsets": table.offsets[examples],
+            "weights": table.weights,
+            "languages": self.languages_,
+            "sharpness": calibration.sharpness,
+            "log_priors": calibration.log_priors,
+            "spam": is_spam(calibration.kinds),
+            "categories": categories_of(calibration.kinds),
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_reader"}
+
+    @cached_property
+    def _reader(self) -> TextReader:
+        return TextReader(self.knowledge_)
+
+    def _held_out(self, examples: Examples, folds: NDArray[Any]) -> tuple[Floats, NDArray[Any]]:
+        """Each text's evidence and language, from a table that was fitted without its fold."""
+        evidence = np.empty((len(folds), len(examples.all_kinds)))
+        languages = np.empty(len(folds), np.intp)
+        for fold in np.unique(folds):
+            test = folds == fold
+            table = fit_table(examples[~test & self.learnt_], self.vocabulary_, self.alpha)
+            evidence[test], languages[test] = table.evidence(examples.counts[test])
+        return evidence, languages

@@ -1,0 +1,74 @@
+"""Training texts, each placed in a language and in its kinds."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearbayes.core.sms.features.any_script_1.scoring import UNFAMILIAR
+from nearbayes.core.sms.inputs import SMS
+from nearbayes_training.sms.counts import Counts, Vocabulary
+from nearbayes_training.sms.kinds import is_spam
+from nearbayes_training.sms.languages import Electorate
+
+OWN_LANGUAGE = "own"  # of a user's texts that are in none of the corpora's languages
+_LEAST_FOR_A_LANGUAGE = 10  # of ham, and of spam
+
+
+@dataclass(frozen=True)
+class Examples:
+    counts: Counts
+    languages: NDArray[np.intp]
+    memberships: NDArray[np.bool_]
+    """By text and kind."""
+    own: NDArray[np.bool_]
+    language_names: NDArray[Any]
+    kinds: NDArray[Any]
+    """The ham ones first."""
+
+    @property
+    def all_kinds(self) -> NDArray[Any]:
+        """With a kind for each kind of spam that is padded with chat."""
+        padded = [f"{kind}/padded" for kind in self.kinds[is_spam(self.kinds)]]
+        return np.array([*self.kinds, *padded])
+
+    def __getitem__(self, rows: Any) -> "Examples":
+        by_text = ("counts", "languages", "memberships", "own")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_text})
+
+
+def place(
+    counts: Counts, vocabulary: Vocabulary, labels: NDArray[Any], spoken: NDArray[Any]
+) -> Examples:
+    """`spoken` names each text's language, and is empty for a user's own."""
+    own = spoken == ""
+    names, sizes = np.unique(spoken[~own], return_counts=True)
+    names = np.array(["", *names[np.argsort(-sizes, kind="stable")]], object)
+    number_of = {name: number for number, name in enumerate(names)}
+    languages = np.array([number_of[name] for name in spoken])
+    if own.any() and not own.all():
+        uses = counts[~own].uses(languages[~own], len(names))
+        uses[:, 0] = 0
+        electorate = Electorate.of(uses, np.bincount(languages[~own]), vocabulary)
+        languages[own] = electorate.languages_of(counts[own])
+    # With spam alone, a language would itself become evidence of spam. Such rows stay unlearnt.
+    strange = languages == UNFAMILIAR
+    if (
+        own.all()
+        or np.bincount(is_spam(labels[strange]), minlength=2).min() >= _LEAST_FOR_A_LANGUAGE
+    ):
+        languages[strange], names = len(names), np.append(names, OWN_LANGUAGE)
+
+    kinds, kind = np.unique(labels, return_inverse=True)
+    memberships = kind[:, None] == np.arange(len(kinds))
+    # A user's plain "ham" joins every ham kind that the corpora have in its language; so for spam.
+    in_corpora = np.zeros((len(names), len(kinds)), bool)
+    in_corpora[languages[~own], kind[~own]] = True
+    wider = in_corpora[languages] & (is_spam(kinds) == is_spam(kinds)[kind, None])
+    plain = own & np.isin(labels, SMS.labels) & wider.any(axis=1)
+    memberships[plain] = wider[plain]
+    order = [
+        each for each in np.argsort(is_spam(kinds), kind="stable") if memberships[:, each].any()
+    ]
+    return Examples(counts, languages, memberships[:, order], own, names.astype(str), kinds[order])

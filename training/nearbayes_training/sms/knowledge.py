@@ -1,0 +1,67 @@
+"""What a model needs to read a text: the web's sites, and everyday words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearbayes.core.folder import Arrays, Source
+from nearbayes.core.sms.features.any_script_1.folding import fold
+from nearbayes.core.sms.features.any_script_1.sites import Sites
+from nearbayes.core.sms.features.any_script_1.terms import TextReader
+from nearbayes_training.sms.corpora import written
+from nearbayes_training.sms.messages import Messages
+
+SITES = Path(__file__).with_name("sites.npz")  # written by scripts/build-sites
+SITE_SOURCES = [
+    Source(
+        name="Well-known sites",
+        rows=769_582,
+        credit="The Chrome UX Report's top million, by Google; and the MISP project's warning "
+        "lists of banks, shorteners and open sites; from pymispwarninglists 1.7.0",
+        licence="CC BY 4.0; CC0 1.0",
+    ),
+    Source(
+        name="Public Suffix List",
+        rows=6_772,
+        credit="Mozilla and its contributors; from publicsuffixlist 1.1.2.20261224",
+        licence="MPL 2.0",
+    ),
+]
+_WORD = re.compile(r"(?<![\w.-])[a-z]+(?![\w-]|\.\w)")  # not a part of a host
+_LEAST_TEXTS = 3
+
+
+def as_lines(names: Iterable[str]) -> NDArray[np.uint8]:
+    return np.frombuffer("\n".join(sorted(names)).encode(), np.uint8)
+
+
+def _common_words(texts: Iterable[str]) -> NDArray[np.uint8]:
+    uses = Counter(word for text in texts for word in set(_WORD.findall(fold(text).lower())))
+    return as_lines(word for word, count in uses.items() if count >= _LEAST_TEXTS)
+
+
+@cache
+def _prior_knowledge() -> Arrays:
+    """The words come from the invented texts, so they hold nothing of a user's."""
+    texts = written()
+    chat = texts[(texts.labels == "personal") & (texts.languages == "en")]
+    words = {"everyday_words": _common_words(texts.texts), "chat_words": _common_words(chat.texts)}
+    with np.load(SITES) as sites:
+        return dict(sites) | words | {"learnt_sites": as_lines([])}
+
+
+def knowledge(messages: Messages) -> Arrays:
+    """A site that several of the ham texts link to, and hardly any spam, is well known too."""
+    prior = _prior_knowledge()
+    reader, sites = TextReader(prior), Sites(prior)
+    ham, spam = Counter[str](), Counter[str]()
+    for text, is_spam in dict(zip(messages.texts, messages.spam, strict=True)).items():
+        _, links = reader.revise(text)
+        (spam if is_spam else ham).update({link.site for link in links})
+    learnt = [site for site, uses in ham.items() if uses >= _LEAST_TEXTS * (1 + spam[site])]
+    return prior | {"learnt_sites": as_lines(s for s in learnt if not sites.is_well_known(s))}

@@ -1,0 +1,47 @@
+"""Telling a text's language by the votes of its words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from nearbayes.core.sms.features.any_script_1.scoring import UNFAMILIAR
+from nearbayes_training.sms.counts import TOKEN, Counts, Vocabulary
+
+MAIN = 1  # the language with the most texts
+_UNKNOWN_VOTE = 52
+_FULL_VOTES = 90, 255  # the least and the most that a language's own long word can have
+_VOTE_BY_NOVELTY = 330
+_SIZE_POWER = 0.7  # under 1, so that a word that many languages use leans to the larger ones
+
+
+@dataclass(frozen=True)
+class Electorate:
+    homes: NDArray[np.uint8]
+    """For each term, the language that uses it most."""
+    votes: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, uses: NDArray[Any], sizes: NDArray[Any], vocabulary: Vocabulary) -> "Electorate":
+        """`uses` counts each language's texts with each term, and `sizes` all its texts."""
+        rates = uses / np.maximum(sizes, 1)[:, None].astype(np.float32) ** _SIZE_POWER
+        shares = rates.max(axis=0) / np.maximum(rates.sum(axis=0), 1e-9)
+        homes = rates.argmax(axis=0)
+        # The more of a language's words were seen once only, the more will be new in the next text.
+        words = uses[:, vocabulary.worths > 0]
+        new = ((words == 1).sum(axis=1) + 1) / (words.sum(axis=1) + 2)
+        full_votes = (_VOTE_BY_NOVELTY * (new / (1 - new)) ** 0.7).clip(*_FULL_VOTES)
+        # A short word that was seen rarely may well be some other language's too.
+        worths = vocabulary.worths ** (3 / np.sqrt(np.maximum(uses.max(axis=0), 1)))
+        votes = full_votes[homes] * np.sqrt(shares) * worths
+        votes[homes == UNFAMILIAR] = _UNKNOWN_VOTE
+        votes *= vocabulary.sorts == TOKEN
+        return cls(homes.astype(np.uint8), votes.round().astype(np.uint8))
+
+    def languages_of(self, counts: Counts) -> NDArray[np.intp]:
+        voters = np.unique(counts.terms.indices)
+        cells = voters, self.homes[voters]
+        ballots = csr_array((self.votes[voters].astype(np.float32), cells), (len(self.homes), 256))
+        return np.asarray((counts.terms @ ballots).argmax(axis=1)).ravel()
