@@ -69,6 +69,7 @@ def test_chat_is_not_mistaken_for_a_link(text):
         ("https://www.gov.uk/browse", "www.gov.uk", Standing.WELL_KNOWN),
         ("https://bit.ly/3Vw8kLd", "bit.ly", Standing.SHORTENER),
         ("https://sites.google.com/view/a", "google.com", Standing.OPEN),
+        ("https://www.google.com/url?q=https://box-redo7.top", "google.com", Standing.OPEN),
         ("https://wa.me/1555", "wa.me", Standing.OPEN),
         ("https://bank-login.web.app", "web.app", Standing.UNKNOWN),
         ("https://paypal.com.box-redo7.top/a", "box-redo7.top", Standing.UNKNOWN),

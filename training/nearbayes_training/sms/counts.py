@@ -1,6 +1,7 @@
 """Texts as sparse matrices of their terms."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def _worth(spelling: str) -> float:
 @dataclass(frozen=True)
 class Vocabulary:
     keys: Keys
-    """Sorted. The first is 0, and stands for every unknown term."""
+    """First 0, which stands for every unknown term; then the commonest, which so share a cache."""
     sorts: NDArray[Any]
     """TOKEN, PAIR or LINK."""
     worths: NDArray[Any]
@@ -48,14 +49,23 @@ class Vocabulary:
         sorts = np.repeat([TOKEN, PAIR, LINK], [len(each) for each, _ in counted])
         often = np.flatnonzero((uses >= LEAST_TEXTS[sorts]) & (keys != 0))
         commonest = often[np.argsort(-uses[often], kind="stable")[:_MOST_TERMS]]
-        keys, firsts = np.unique(keys[commonest], return_index=True)
-        keys, sorts = np.insert(keys, 0, 0), np.insert(sorts[commonest[firsts]], 0, TOKEN)
+        kept = commonest[np.sort(np.unique(keys[commonest], return_index=True)[1])]
+        keys, sorts = np.insert(keys[kept], 0, 0), np.insert(sorts[kept], 0, TOKEN)
         worths = [worth_of.get(key, 0) for key in keys.tolist()]
         return cls(keys, sorts.astype(np.uint8), np.array(worths, np.float32))
 
     def numbers(self, keys: Keys) -> NDArray[np.intp]:
-        places = self.keys.searchsorted(keys)
-        return np.where(self.keys.take(places, mode="clip") == keys, places, 0)
+        in_order, order = self._in_order
+        numbers = order.take(in_order.searchsorted(keys), mode="clip")
+        return np.where(self.keys[numbers] == keys, numbers, 0)
+
+    @cached_property
+    def _in_order(self) -> tuple[Keys, NDArray[np.intp]]:
+        order = self.keys.argsort()
+        return self.keys[order], order
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_in_order"}
 
 
 @dataclass(frozen=True)

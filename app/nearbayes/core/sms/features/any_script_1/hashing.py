@@ -10,7 +10,7 @@ from nearbayes.core.sms.features.any_script_1.folding import LAST_CHARACTER
 
 Keys = NDArray[np.uint64]
 Places = NDArray[np.intp]
-MOST_CHARACTERS = 100_000  # in a run, once folding and parting words have lengthened its texts
+MOST_CHARACTERS = 110_000  # in a run, once folding and parting words have lengthened its texts
 START = "\x00"  # a token before each text; folding leaves none in a text
 BETWEEN = f" {START} "
 

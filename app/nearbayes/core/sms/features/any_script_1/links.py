@@ -17,21 +17,25 @@ _LAST_DOT = re.compile(
     rf"| ?[\])}}>]| ?[{_LETTER}]++[/\\:])"
 )
 _OTHER_DOTS = ("dot", "DOT", "&#", "&period;", "%2", "://", "www.")
+_WRITTEN_DOTS = [rf"\{bracket} ?(?:\.|dot|DOT) ?[\])}}>] ?" for bracket in "[({<"]
+_WRITTEN_DOTS += ["&(?:#0*46|#[xX]0*2[eE]|period); ?", "%2[eE] ?"]
+_SPACED_DOTS = [r"\. ", r"\.(?<= \.)", "dot (?<= dot )", "DOT (?<= DOT )"]
+# Each choice opens with one plain character, which lets the search skip ahead.
 _BROKEN_DOT = re.compile(
-    r"(?:(?P<written>[\[({<] ?(?:\.|dot|DOT) ?[\])}>]|&#0*46;|&#[xX]0*2[eE];|&period;|%2[eE]) ?"
-    rf"|\. |\.(?<= \.)|dot (?<= dot )|DOT (?<= DOT ))(?=(?P<next>[{_LETTER}-]++)(?P<path>/\w)?)"
+    rf"(?:{'|'.join(_WRITTEN_DOTS + _SPACED_DOTS)})(?=(?P<next>[{_LETTER}-]++)(?P<path>/\w)?)"
 )
 _NAME_BACKWARDS = re.compile(rf"( ?)([{_LETTER}-]++)(//)?")
 _LONGEST_NAME = 66
 # Every repeat is bounded or can't restart inside itself, so any text takes linear time.
 _LINK = re.compile(
-    rf"(?:(?P<scheme>(?i:h[tx]{{2}}ps?)):[/\\]{{2}}(?P<user>[^ /\\?#]{{0,999}}@)?"
+    rf"(?:(?P<scheme>(?i:h[tx]{{2}}ps?)):[/\\]{{2}}(?:[^ /\\?#]*@)?"
     rf"(?P<any_host>(?:[\w-]{{1,63}}+\.){{0,20}}[{_LETTER}-]++)"
     rf"|(?<![{_LETTER}-])(?P<user_of_bare>[{_LETTER}_.+-]{{0,64}}+@)?"
     rf"(?P<host>(?:[{_LETTER}-]{{1,63}}+\.){{1,20}}[{_LETTER}-]++))"
     r"(?::\d{1,5})?(?P<path>(?:[/\\]|\?\w)[!-~]*+)?"
 )
 _SHORT_LINK = re.compile(r"[a-z]{1,6}\.[a-z]{2}/[\w/]{4,12}\W*")  # no list has every shortener
+_REDIRECT = re.compile(r"(?i)https?(?::|%3a)")  # a path that names another link
 _ODD_NAME = re.compile(r".{11}|[a-z]{3}.*[\d-]")
 _ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}")
 
@@ -101,6 +105,8 @@ class LinkReader:
             standing = self._sites.standing(host.removeprefix("www."), site)
             if standing == Standing.UNKNOWN and _SHORT_LINK.fullmatch(host + path):
                 standing = Standing.SHORTENER
+            elif standing == Standing.WELL_KNOWN and _REDIRECT.search(path):
+                standing = Standing.OPEN
         return Link(scheme.lower(), host, site, path, standing)
 
     def _mend(self, dot: re.Match[str]) -> Edit | None:
@@ -112,7 +118,7 @@ class LinkReader:
         space, backwards, after_scheme = before.groups()
         name, is_ending = backwards[::-1].lower(), following.lower() in self._sites.endings
         if (
-            dot["written"]
+            dot[0][0] not in ".dD"  # in brackets, or as an entity
             or after_scheme
             or name == "www"
             or (is_ending and dot["path"])

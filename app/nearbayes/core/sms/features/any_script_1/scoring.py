@@ -14,6 +14,7 @@ from nearbayes.core.sms.features.term_table import category_penalties
 
 UNFAMILIAR = 0  # the language that unknown words vote for, and that wins a tie
 SCALE = 128  # weights are whole numbers, so sums are exact in any order and in any batch
+# Arrays, because NumPy spends longer on converting a Python number than on one text's arithmetic.
 _OWNER_SHIFT, _ROW_MASK = np.array(32), np.array(2**32 - 1)
 _FIRST_OF_OWNER = np.arange(MOST_CHARACTERS // 10) << _OWNER_SHIFT
 _EMPTY_ROW = np.zeros(1, np.intp)
@@ -31,16 +32,12 @@ class LanguageTables:
         self._homes, self._votes = arrays["homes"].astype(np.intp), arrays["votes"].astype(float)
         self._first_rows = arrays["row_counts"].cumsum(dtype=np.intp) - arrays["row_counts"]
         # By language, which of a term's rows to use. Many terms share each such pattern.
-        self._offsets, self._languages = (
-            arrays["offsets"].ravel().astype(np.intp),
-            np.array(len(arrays["languages"])),
-        )
+        self._offsets = arrays["offsets"].ravel().astype(np.intp)
+        self._languages = np.array(len(arrays["languages"]))
         self._patterns = arrays["patterns"].astype(np.intp) * self._languages
         self._weights = arrays["weights"]
-        self._sharpness, self._log_priors = (
-            arrays["sharpness"][:, None] / SCALE**0.5,
-            arrays["log_priors"],
-        )
+        self._sharpness = arrays["sharpness"][:, None] / SCALE**0.5
+        self._log_priors = arrays["log_priors"]
         self._spam = arrays["spam"]  # by kind; the ham kinds come first
         self._sides = np.array([0, self._spam.argmax()])
         self._categories = np.array([name or None for name in arrays["categories"].tolist()])
@@ -53,8 +50,9 @@ class LanguageTables:
             sums = self._sums(rows, terms.owners, len(languages))
             joint = sums[:, :-1] * self._scales(sums, languages)
             joint += self._log_priors[languages, terms.standings]
-            ham, spam = np.logaddexp.reduceat(joint, self._sides, 1).T
-            chance = np.exp(spam - np.logaddexp(ham, spam))
+            odds = np.exp(joint - np.maximum.reduce(joint, 1, keepdims=True))
+            ham, spam = np.add.reduceat(odds, self._sides, 1).T
+            chance = spam / (ham + spam)
             kinds = (joint + self._penalties.take(chance >= threshold, 0)).argmax(1)
             scores.probability.extend(chance.tolist())
             scores.categories.extend(self._categories.take(kinds).tolist())

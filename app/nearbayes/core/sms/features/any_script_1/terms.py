@@ -24,7 +24,7 @@ from nearbayes.core.sms.features.any_script_1.hashing import (
 from nearbayes.core.sms.features.any_script_1.links import Link, LinkReader
 from nearbayes.core.sms.features.any_script_1.sites import Sites, Standing, lines_of
 
-_CHARACTERS_AT_ONCE = 16_000  # so that the arrays stay in the CPU's cache
+_CHARACTERS_AT_ONCE = 24_000  # so that the arrays stay in the CPU's cache
 _CONSONANTS = re.compile(r"[^aeiouy-]{4}")
 
 
