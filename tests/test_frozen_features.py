@@ -81,8 +81,8 @@ def test_a_released_model_answers_and_explains_the_same(folder, expected):
     ("module", "expected"),
     [
         ("any_script_1.folding", "b8e9e737711be3d1"),
-        ("any_script_1.links", "d8b7f7441d896210"),
-        ("any_script_1.spacing", "1dfc5e8697d9a448"),
+        ("any_script_1.links", "2baa493cadc38fb3"),
+        ("any_script_1.spacing", "ca5b33d699b907de"),
         ("words_and_links_1", "456a85b6ea7375f2"),
         ("words_and_links_1.disguises", "6c45206ca8e0688e"),
         ("words_and_links_1.links", "654cf643876a5b7c"),

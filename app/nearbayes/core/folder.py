@@ -59,7 +59,7 @@ def digest_of(arrays: Arrays, heading: str = "") -> str:
     digest = hashlib.sha256(heading.encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
-        digest.update(array.tobytes())
+        digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 
@@ -69,8 +69,8 @@ def version_of(arrays: Arrays, threshold: float, features: str) -> str:
 
 def read_folder(folder: Path) -> tuple[Card, Arrays]:
     card = _read_card(folder / CARD)
-    _read_checked(folder / PIPELINE, card)  # never unpickled, but part of a whole model
-    with np.load(io.BytesIO(_read_checked(folder / ARRAYS, card)), allow_pickle=False) as stored:
+    _open_checked(folder / PIPELINE, card).close()  # never unpickled, but part of a whole model
+    with _open_checked(folder / ARRAYS, card) as file, np.load(file, allow_pickle=False) as stored:
         arrays = dict(stored)
     if version_of(arrays, card.threshold, card.features) != card.version:
         raise ModelError(f"{folder / CARD} was edited: its version no longer matches the model")
@@ -79,7 +79,8 @@ def read_folder(folder: Path) -> tuple[Card, Arrays]:
 
 def _read_card(path: Path) -> Card:
     try:
-        fields = orjson.loads(_read(path))
+        with _open(path) as file:
+            fields = orjson.loads(file.read())
     except orjson.JSONDecodeError as error:
         raise ModelError(f"{path} is damaged: {error}") from None
     number = fields.get("format") if isinstance(fields, dict) else None
@@ -91,15 +92,17 @@ def _read_card(path: Path) -> Card:
         raise ModelError(f"{path} is damaged: {InputError(list(problems_of(error)))}") from None
 
 
-def _read_checked(path: Path, card: Card) -> bytes:
-    content = _read(path)
-    if hashlib.sha256(content).hexdigest() != card.checksums.get(path.name):
+def _open_checked(path: Path, card: Card) -> io.BufferedReader:
+    file = _open(path)
+    if hashlib.file_digest(file, "sha256").hexdigest() != card.checksums.get(path.name):
+        file.close()
         raise ModelError(f"{path} is damaged or half-written: it fails the checksum in {CARD}")
-    return content
+    file.seek(0)
+    return file
 
 
-def _read(path: Path) -> bytes:
+def _open(path: Path) -> io.BufferedReader:
     try:
-        return path.read_bytes()
+        return path.open("rb")
     except OSError as error:
         raise ModelError(f"{path} can't be read: {error.strerror}") from None

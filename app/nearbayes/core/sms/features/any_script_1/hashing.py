@@ -19,7 +19,7 @@ BETWEEN = f" {START} "
 # Any other character is a token by itself: a symbol, or a syllable of Chinese, Japanese or Korean.
 _ANY, _LETTER, _DIGIT, _THAI_SIGN, _THAI_CONSONANT = 1, 2, 4, 8, 16
 _CODES = ord(LAST_CHARACTER) + 1
-_values = np.arange(_CODES, dtype=np.uint64)
+_values = np.arange(_CODES, dtype=np.uint32)
 _joins = np.zeros(_CODES, np.uint8)
 _offers = np.full(_CODES, _ANY, np.uint8)
 
@@ -46,8 +46,9 @@ _values[ord(START)] = _CODES
 
 # A polynomial hash: the sum over a token, divided by the power at its start, is its key.
 _BASE = 0x9E3779B97F4A7C15
-_powers = np.full(MOST_CHARACTERS, _BASE, np.uint64).cumprod()
-_inverses = np.full(MOST_CHARACTERS, pow(_BASE, -1, 2**64), np.uint64).cumprod() * np.uint64(_BASE)
+_powers = np.broadcast_to(np.uint64(_BASE), MOST_CHARACTERS).cumprod()
+_inverses = np.broadcast_to(np.uint64(pow(_BASE, -1, 2**64)), MOST_CHARACTERS).cumprod()
+_inverses *= np.uint64(_BASE)
 _PAIRING = np.array(0xD6E8FEB86659FD93, np.uint64)
 
 

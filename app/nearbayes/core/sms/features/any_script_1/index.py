@@ -23,11 +23,11 @@ class KeyIndex:
         self._keys, self._multipliers = keys, _multipliers(salts)
         self._bucket_shift = np.array(65 - len(salts).bit_length(), np.uint64)
         self._slot_shift = np.array(self._bucket_shift - 2)  # four slots a bucket
-        self._numbers = np.zeros(4 * len(salts), np.intp)
+        self._numbers = np.zeros(4 * len(salts), np.int32)
         self._numbers[self._slots(keys[1:])] = np.arange(1, len(keys))
 
     def find(self, keys: Keys) -> Places:
-        numbers = self._numbers.take(self._slots(keys))
+        numbers = self._numbers.take(self._slots(keys)).astype(np.intp)
         np.putmask(numbers, self._keys.take(numbers) != keys, _UNKNOWN)
         return numbers
 

@@ -13,10 +13,12 @@ _LETTER = "a-zA-Z0-9\u00c0-\u052f"  # not the scripts without spaces, whose word
 _IN_A_HOST = re.compile(rf"\.[{_LETTER}]|://")
 # What could be a host's last dot, whole or broken; and the ending, if it must be a known one.
 _LAST_DOT = re.compile(
-    rf"\.(?:(?P<ending>[{_LETTER}]{{2,}}+)(?![/\\:])| (?P<spaced>[a-z]{{2,}}+)(?!/)"
+    rf"\.(?:(?<=www\.)|(?P<ending>[{_LETTER}]{{2,}}+)(?![/\\:])| (?P<spaced>[a-z]{{2,}}+)(?!/)"
     rf"| ?[\])}}>]| ?[{_LETTER}]++[/\\:])"
 )
-_OTHER_DOTS = ("dot", "DOT", "&#", "&period;", "%2", "://", "www.")
+# Found by their first character where that is rare, as `str.find` is far quicker with one.
+_OTHER_SIGNS = re.compile(r"dot|DOT|&#|&period;|%2|://")
+_OPENINGS = ("dot", "DOT", "&", "%", ":")
 _WRITTEN_DOTS = [rf"\{bracket} ?(?:\.|dot|DOT) ?[\])}}>] ?" for bracket in "[({<"]
 _WRITTEN_DOTS += ["&(?:#0*46|#[xX]0*2[eE]|period); ?", "%2[eE] ?"]
 _SPACED_DOTS = [r"\. ", r"\.(?<= \.)", "dot (?<= dot )", "DOT (?<= DOT )"]
@@ -72,10 +74,11 @@ class LinkReader:
             for dot in _LAST_DOT.finditer(text)
             if not dot.lastindex or dot[dot.lastindex].lower() in endings
         ]
-        for sign in _OTHER_DOTS:
+        for opening in _OPENINGS:
             place = -1
-            while (place := text.find(sign, place + 1)) >= 0:
-                places.append(place)
+            while (place := text.find(opening, place + 1)) >= 0:
+                if _OTHER_SIGNS.match(text, place):
+                    places.append(place)
         return places
 
     def take(self, draft: Draft) -> list[Link]:

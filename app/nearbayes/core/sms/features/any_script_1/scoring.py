@@ -14,6 +14,7 @@ from nearbayes.core.sms.features.term_table import category_penalties
 
 UNFAMILIAR = 0  # the language that unknown words vote for, and that wins a tie
 SCALE = 128  # weights are whole numbers, so sums are exact in any order and in any batch
+_HOME, _VOTE, _FIRST_ROW, _PATTERN = range(4)  # what is held for each term
 # Arrays, because NumPy spends longer on converting a Python number than on one text's arithmetic.
 _OWNER_SHIFT, _ROW_MASK = np.array(32), np.array(2**32 - 1)
 _FIRST_OF_OWNER = np.arange(MOST_CHARACTERS // 10) << _OWNER_SHIFT
@@ -29,12 +30,15 @@ class LanguageTables:
     def __init__(self, arrays: Arrays) -> None:
         self._reader = TextReader(arrays)
         self._index = KeyIndex(arrays["keys"], arrays["salts"])
-        self._homes, self._votes = arrays["homes"].astype(np.intp), arrays["votes"].astype(float)
-        self._first_rows = arrays["row_counts"].cumsum(dtype=np.intp) - arrays["row_counts"]
-        # By language, which of a term's rows to use. Many terms share each such pattern.
-        self._offsets = arrays["offsets"].ravel().astype(np.intp)
         self._languages = np.array(len(arrays["languages"]))
-        self._patterns = arrays["patterns"].astype(np.intp) * self._languages
+        # By pattern and language, which of a term's rows to use. Many terms share each pattern.
+        self._offsets = arrays["offsets"].ravel().astype(np.intp)
+        self._terms = np.empty((len(arrays["keys"]), 4), np.int32)
+        self._terms[:, _HOME], self._terms[:, _VOTE] = arrays["homes"], arrays["votes"]
+        self._terms[:, _FIRST_ROW] = (
+            arrays["row_counts"].cumsum(dtype=np.int32) - arrays["row_counts"]
+        )
+        self._terms[:, _PATTERN] = arrays["patterns"] * len(arrays["languages"])
         self._weights = arrays["weights"]
         self._sharpness = arrays["sharpness"][:, None] / SCALE**0.5
         self._log_priors = arrays["log_priors"]
@@ -77,14 +81,13 @@ class LanguageTables:
 
     def _rows(self, terms: Terms) -> tuple[Places, Places]:
         """Each text's language, and each term's row in it."""
-        numbers = self._index.find(terms.keys)
-        words = numbers[: len(terms.tokens.keys)]
-        ballots = terms.tokens.owners * self._languages + self._homes.take(words)
-        texts = len(terms.standings)
-        votes = np.bincount(ballots, self._votes.take(words), texts * len(self._sharpness))
+        found = self._terms.take(self._index.find(terms.keys), 0).astype(np.intp)
+        texts, words = len(terms.standings), found[: len(terms.tokens.keys)]
+        ballots = terms.tokens.owners * self._languages + words[:, _HOME]
+        votes = np.bincount(ballots, words[:, _VOTE], texts * len(self._sharpness))
         languages = votes.reshape(texts, -1).argmax(1)
-        offsets = self._offsets.take(self._patterns.take(numbers) + languages.take(terms.owners))
-        return languages, self._first_rows.take(numbers) + offsets
+        offsets = self._offsets.take(found[:, _PATTERN] + languages.take(terms.owners))
+        return languages, found[:, _FIRST_ROW] + offsets
 
     def _sums(self, rows: Places, owners: Places, texts: int) -> Floats:
         """For each text, the sum of its distinct rows."""
