@@ -3,44 +3,16 @@
 import json
 import os
 import signal
-import ssl
-import subprocess
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager
-from http.client import HTTPSConnection
+from contextlib import ExitStack
 from itertools import chain
 
 from load import SINGLES, asking
 
 from operating import metric, publish, wait_for, worker_pids
-from support import ROOT, free_port, serving
-
-CERTIFY = """openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=drill -days 1
-    -addext subjectAltName=IP:127.0.0.1 -keyout nearbayes.key -out nearbayes.crt"""
-
-
-@contextmanager
-def nginx(folder, ports):
-    """The shipped configuration, moved to loopback ports. Yields a way to connect to it."""
-    port = free_port()
-    site = (ROOT / "deploy/nginx.conf").read_text()
-    moves = {":8001": f":{ports[0]}", ":8002": f":{ports[1]}", "/var/log/nginx": str(folder)}
-    for old, new in (moves | {"listen 443": f"listen 127.0.0.1:{port}"}).items():
-        assert old in site
-        site = site.replace(old, new)
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    scratch = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    main = f"daemon off; pid nginx.pid; events {{}} http {{ {scratch}\n{site} }}"
-    (folder / "nginx.conf").write_text(main)
-    subprocess.run(CERTIFY.split(), cwd=folder, check=True, capture_output=True)
-    trust = ssl.create_default_context(cafile=folder / "nearbayes.crt")
-    with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as proxy:
-        try:
-            wait_for((folder / "nginx.pid").exists)
-            yield lambda: HTTPSConnection("127.0.0.1", port, context=trust, timeout=30)
-        finally:
-            proxy.terminate()
+from proxy import nginx
+from support import free_port, serving
 
 
 def test_rollout(tmp_path):
@@ -78,7 +50,7 @@ def test_rollout(tmp_path):
 
     outcomes = list(chain(*callers))
     statuses = Counter(outcome.status for outcome in outcomes)
-    repeated = (tmp_path / "nearbayes.log").read_text().count(",")
+    repeated = sum("," in line for line in (tmp_path / "nearbayes.log").read_text().splitlines())
     print(f"\nrollout: {dict(statuses)}, {repeated} passed on by nginx to the other replica")
     print(f"a killed worker was replaced in {replaced:.1f} s")
     assert list(statuses) == [200]
