@@ -3,9 +3,10 @@
 import os
 import platform
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from importlib.metadata import distributions
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -56,9 +57,17 @@ def _section(title: str, figures: Figures) -> str:
     return "In process" if "pipeline" in rivals else "Other costs"
 
 
+def _beside_the_best(figures: Figures) -> Iterator[list[str]]:
+    for title, model in product(_CHARTED, ("cancer", "sms")):
+        found = {name: median(runs) for name, runs in figures.get((title, model), {}).items()}
+        if "nearbayes" in found and (rivals := found.keys() & PEERS):
+            best = (max if "a second" in title else min)(rivals, key=found.get)
+            yield [title, model, _number(found["nearbayes"]), best, _number(found[best])]
+
+
 def tables(figures: Figures) -> str:
-    header = ["Measure", "Model", "Against", "Ours ÷ theirs", "Target", "Result"]
-    parts = ["### Targets", _table(header, verdicts(figures)), _PLAIN]
+    header = ["Measure", "Model", "nearbayes", "Best other server", "Its figure"]
+    parts = ["### In short", _table(header, _beside_the_best(figures)), _PLAIN]
     order = ["nearbayes", *PEERS, "ceiling", "pipeline", "pipeline*", "pandas"]
     titles = list(dict.fromkeys(title for title, _ in figures))
     for section in ("Servers", "In process", "Other costs", "Growth"):
@@ -70,7 +79,8 @@ def tables(figures: Figures) -> str:
         rows = [[*key, *(_cell(figures[key].get(name)) for name in columns)] for key in keys]
         if rows:
             parts += [f"### {section}", _table(["Measure", "Model", *columns], rows)]
-    return "\n\n".join(parts)
+    header = ["Measure", "Model", "Against", "Ours ÷ theirs", "Target", "Result"]
+    return "\n\n".join([*parts, "### Targets", _table(header, verdicts(figures))])
 
 
 def _conditions(rounds: int, seconds: int) -> str:
@@ -106,9 +116,9 @@ def _draw(figures: Figures) -> None:
 
 def write_page(figures: Figures, rounds: int, seconds: int) -> None:
     _draw(figures)
-    picture = f"![Each server's medians, from the tables below]({CHART.relative_to(PAGE.parent)})"
+    picture = f"![Each server's medians, from the tables above]({CHART.relative_to(PAGE.parent)})"
     before, opening, _, closing, after = re.split("(<!-- /?results -->)", PAGE.read_text("utf-8"))
     results = "\n\n".join(
-        [opening, _conditions(rounds, seconds), picture, tables(figures), closing]
+        [opening, _conditions(rounds, seconds), tables(figures), picture, closing]
     )
     PAGE.write_text(before + results + after, "utf-8")
