@@ -1,58 +1,50 @@
 // Drawing an answer: the verdict, and the reasons for it.
 
-import { element, inWords, withShare } from "./elements.js";
+import { element, withShare } from "./elements.js";
+import { labelInWords, percentsApart, toneOf } from "./wording.js";
 
 const WARNINGS = {
   missing_bare_nuclei: "Bare nuclei wasn't scored, so this answer rests on the other scores.",
   unfamiliar_sample:
     "This sample is unlike those the model learnt from. Check the scores, and trust the answer less.",
   unfamiliar_text:
-    "The model knows too little of this text to judge it well. It may be empty, very short or in another language.",
+    "This text has no words, or is in a language that the model hasn't learnt. Trust the answer less.",
+};
+const NO_DIAGNOSIS = "For research only: not a diagnostic device.";
+const CORRECTIONS = {
+  text: "A correction decided this, not the model: the service's corrections list this text.",
+  host: "A correction decided this, not the model: the service's corrections list the site that it links to.",
 };
 
-const toneOf = (label) => (["spam", "malignant"].includes(label) ? "positive" : "negative");
-
-function percent(share) {
-  if (share > 0.999 && share < 1) return "over 99.9%";
-  if (share < 0.001 && share > 0) return "under 0.1%";
-  return `${Number((share * 100).toFixed(1))}%`;
-}
-
-export function verdict({ label, category, probabilities, threshold, warnings }) {
-  const [positive, chance] = Object.entries(probabilities).at(-1);
-  const tone = toneOf(label);
-  const side = label === positive ? "reaches" : "is below";
-  const gauge = element(
-    `div.gauge.${tone}`,
-    withShare(element("div.fill"), chance),
-    withShare(element("div.threshold", element("span", `threshold ${percent(threshold)}`)), threshold),
-  );
-  gauge.ariaHidden = true; // the sentence says the same
+export function verdict(answer) {
+  const { label, category, correction, probabilities, warnings } = answer;
   return [
     element(
-      `div.headline.${tone}`,
-      element("h3", label === "ham" ? "Not spam" : inWords(label)),
+      `div.headline.${toneOf(label)}`,
+      element("h3", labelInWords(label)),
       category ? element("span.category", category) : "",
     ),
-    element(
-      "p",
-      `The probability that it is ${positive} is `,
-      element("strong", percent(chance)),
-      `, which ${side} the threshold of ${percent(threshold)}.`,
-    ),
-    gauge,
-    label === positive && chance < 0.5
-      ? element("p.hint", "A threshold below 50% misses fewer cases, at the cost of more false alarms.")
-      : "",
+    correction ? element("p", CORRECTIONS[correction]) : comparison(answer),
+    "malignant" in probabilities ? element("p.notice", NO_DIAGNOSIS) : "",
     ...warnings.map((code) => element("p.notice", WARNINGS[code] ?? code)),
   ];
 }
 
-export function reasons({ explanation, model_version }, { text }) {
-  return [
-    ...(explanation.pieces ? tellingPieces(text, explanation.pieces) : vote(explanation)),
-    element("p.hint", `Model version ${model_version}`),
-  ];
+function comparison({ label, probabilities, threshold }) {
+  const [positive, chance] = Object.entries(probabilities).at(-1);
+  const [shownChance, shownThreshold] = percentsApart(chance, threshold);
+  return element(
+    "p",
+    `The probability that it is ${positive} is `,
+    element("strong", shownChance),
+    `, which ${label === positive ? "reaches" : "is below"} the threshold of ${shownThreshold}.`,
+  );
+}
+
+export function reasons({ correction, explanation, model_version }, { text }) {
+  const version = element("p.hint", `Model version ${model_version}`);
+  if (correction) return [version];
+  return [...(explanation.pieces ? tellingPieces(text, explanation.pieces) : vote(explanation)), version];
 }
 
 function tellingPieces(text, pieces) {
@@ -122,6 +114,6 @@ function neighbourTable(neighbours) {
   return element(
     "details",
     element("summary", "Show these samples"),
-    element("table", cells("th", "Label", "Distance", "Scores, in the form's order"), ...neighbours.map(row)),
+    element("table.samples", cells("th", "Label", "Distance", "Scores, in the form's order"), ...neighbours.map(row)),
   );
 }

@@ -13,4 +13,12 @@ export function withShare(built, share) {
   return built;
 }
 
-export const inWords = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const copyOf = (template) => document.getElementById(template).content.cloneNode(true);
+
+/** Sets a form's fields, as if they had been typed. */
+export function fill(form, values) {
+  for (const [name, value] of Object.entries(values)) {
+    form.elements[name].value = value;
+    form.elements[name].dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}

@@ -17,6 +17,7 @@ export const EXAMPLES = {
     "Parcel scam": { text: "Your parcel is held. Pay the 1.99 fee at parcel-fee.example/r" },
     Promotion: { text: "Weekend sale! 40% off all shoes until Sunday. Reply STOP to opt out" },
     "Sign-in code": { text: "482913 is your verification code. Don't share it with anyone." },
+    "Spanish scam": { text: "Su cuenta ha sido bloqueada. Verifique sus datos en banco-seguro.example/acceso" },
     Chat: { text: "Running ten minutes late, sorry! Can you get us a table?" },
   },
   cancer: {
