@@ -58,6 +58,16 @@ def test_keys(guarded, headers, expected):
     assert guarded.http.post("/predict/sms", json=TEXT, headers=headers).status_code == expected
 
 
+def test_a_wrong_key_is_told_apart_from_none(guarded):
+    def reason(headers):
+        return guarded.http.post("/predict/sms", json=TEXT, headers=headers).json()["detail"]
+
+    for headers in {}, {"x-api-key": ""}, {"authorization": "Basic first-key"}:
+        assert reason(headers).startswith("This needs an API key")
+    for headers in {"x-api-key": "first"}, {"authorization": "Bearer first"}:
+        assert reason(headers) == "This API key isn't one that the service accepts"
+
+
 @pytest.mark.parametrize("prefix", ["", "/ml"])
 def test_only_health_and_metrics_are_open_and_the_document_agrees(guarded, prefix):
     document = guarded.http.get("/openapi.json").json()

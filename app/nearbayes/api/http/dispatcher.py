@@ -8,13 +8,12 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nearbayes.api.http.endpoint import Endpoint
-from nearbayes.api.http.keys import Keys
+from nearbayes.api.http.keys import Keys, why_refused
 from nearbayes.api.monitoring.logs import without_message
 from nearbayes.api.monitoring.requests import NO_ROUTE, RequestLog, request_id_of
 from nearbayes.api.replies import as_response, refusal, reply_to
 
 _ORIGIN = re.compile(rb"^https?://[^/]*")
-_NO_KEY = "This needs an API key, in `Authorization: Bearer` or `X-API-Key`"
 _CLIENT_LEFT = 499  # as nginx counts it
 
 
@@ -39,7 +38,7 @@ class Dispatcher:
         try:
             if not self._keys.admit(path, headers):
                 status = 401
-                await as_response(refusal(path, status, _NO_KEY))(scope, receive, send)
+                await as_response(refusal(path, status, why_refused(headers)))(scope, receive, send)
             elif endpoint:
                 status = await endpoint.serve(scope, receive, send, headers)
             else:

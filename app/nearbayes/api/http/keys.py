@@ -17,6 +17,17 @@ SECURITY_SCHEMES = {
 }
 
 
+def _offered(headers: Mapping[bytes, bytes]) -> tuple[bytes, bytes]:
+    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+    return token.strip() if scheme.lower() == b"bearer" else b"", headers.get(b"x-api-key", b"")
+
+
+def why_refused(headers: Mapping[bytes, bytes]) -> str:
+    if any(_offered(headers)):
+        return "This API key isn't one that the service accepts"
+    return "This needs an API key, in `Authorization: Bearer` or `X-API-Key`"
+
+
 class Keys:
     def __init__(self, keys: list[str] | None) -> None:
         self._keys = [os.fsencode(key) for key in keys or ()]
@@ -24,9 +35,7 @@ class Keys:
     def admit(self, path: str, headers: Mapping[bytes, bytes]) -> bool:
         if not self._keys:
             return True
-        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        bearer = token.strip() if scheme.lower() == b"bearer" else b""
-        plain = headers.get(b"x-api-key", b"")
+        bearer, plain = _offered(headers)
         known = False
         for key in self._keys:  # all of them, so that the time taken says nothing of any
             known |= compare_digest(bearer, key) | compare_digest(plain, key)
