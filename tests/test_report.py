@@ -1,14 +1,19 @@
 """The studies' exact reference results, and the report without the SMS corpora."""
 
 import re
+from html import unescape
 
 import numpy as np
 import pytest
 
 from nearbayes_training.report.sections.rivals import verdict
+from nearbayes_training.report.sections.searches import against_best
+from nearbayes_training.report.sections.summary import summary
 from nearbayes_training.report.studies import cars, neighbours, words
+from nearbayes_training.report.studies.models import Scored
 from nearbayes_training.report.studies.rivals import OURS
-from support import corpus, run
+from nearbayes_training.sms.classifier import ALPHA
+from support import ROOT, corpus, run
 
 
 def test_backward_selection_keeps_the_published_six():
@@ -58,10 +63,41 @@ def test_smoothing_keeps_one_word_from_ruling_ham_out():
 
 
 def test_every_classifier_that_beats_ours_is_named():
-    found = {OURS: {"mcc": 0.9}, "Worse": {"mcc": 0.8}, "Level": {"mcc": 0.9001}}
-    assert verdict(found, "mcc").endswith("beaten by none.")
-    found |= {"Better": {"mcc": 0.91}, "Best": {"mcc": 0.95}}
-    assert verdict(found, "mcc").endswith("beaten by Best (0.950), Better (0.910).")
+    found = {OURS: 0.9, "Worse": 0.8, "Level": 0.9001}
+    assert verdict("MCC", found).endswith("beaten by none.")
+    found |= {"Better": 0.91, "Best": 0.95}
+    assert verdict("MCC", found).endswith("beaten by Best (0.950), Better (0.910).")
+
+
+def test_a_matched_catch_ignores_the_cut_off_and_shares_out_ties():
+    truth = np.arange(14) >= 10
+    score = np.array([*range(10), 0.5, 8.5, 9.5, 20])
+    eager, shy = Scored(truth, score, 0), Scored(truth, score, 15)
+    assert (eager.caught(), eager.false_alarms(), shy.caught()) == (1, 1, 0.25)
+    for each in (eager, shy):
+        assert [each.caught_at(rate) for rate in (0, 0.05, 0.1)] == [0.5, 0.5, 0.75]
+    assert Scored(truth, np.zeros(14), 0).caught_at(0.05) == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(("lead", "told"), [(0.02, "within chance"), (2, "beyond chance")])
+def test_a_better_alpha_is_told_from_a_lucky_one(lead, told):
+    truth, random = np.arange(400) >= 200, np.random.default_rng(0)
+    score = random.normal(truth)
+    other = score + lead * truth + random.normal(0, 0.2, 400)
+    sweep = {ALPHA: {"a": Scored(truth, score, 0)}, 9: {"a": Scored(truth, other, 0)}}
+    assert told in against_best(sweep, 9, 0.05)
+
+
+def test_the_summarys_figures_are_those_of_the_models_pages():
+    manual = "".join((ROOT / f"docs/{name}-model.md").read_text() for name in ("cancer", "sms"))
+    page = "".join(summary())
+    rows = re.findall('<th scope="row">(.*?)</th><td>(.*?)</td><td>(.*?)%</td>', page)
+    assert len(rows) == 13
+    for name, count, share in rows:
+        (stated,) = re.findall(rf"\| {unescape(name)}[^|]*\| {count} \| ([\d.]+)%", manual)
+        assert float(share) == round(float(stated), 1)
+    figures = re.findall(r"\b0\.\d{3}\b", page)
+    assert figures and [each for each in figures if each not in manual] == []
 
 
 def test_without_the_corpora_the_rest_is_written_and_the_gap_named(tmp_path):
@@ -75,7 +111,8 @@ def test_without_the_corpora_the_rest_is_written_and_the_gap_named(tmp_path):
     page = (tmp_path / "new/folder/report.html").read_text(encoding="utf-8")
     for told in (page, done.stderr):
         assert re.search("Left out for lack of the SMS Spam Collection: SMS: .*Zipf", told)
-    titles = re.findall("<h2>(.*?)</h2>", page)
+    first, _, *titles = re.findall("<h2>(.*?)</h2>", page)
+    assert first == "Summary"
     assert len(titles) == 10 and not any("SMS" in title for title in titles)
     assert set(re.findall('(?:src|href)="(#|[^,"]*)', page)) == {"#", "data:image/png;base64"}
     assert str(tmp_path) not in page

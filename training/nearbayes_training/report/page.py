@@ -24,6 +24,10 @@ def paragraph(text: str) -> str:
     return f"<p>{escape(text)}</p>"
 
 
+def heading(text: str) -> str:
+    return f"<h3>{escape(text)}</h3>"
+
+
 def table(caption: str, heads: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     head = "".join(f"<th>{escape(each)}</th>" for each in heads)
     body = "".join(
@@ -42,6 +46,10 @@ def measures(caption: str, found: Mapping[str, Any], heads: Mapping[str, str] = 
     return table(caption, ["Model", *heads.values()], rows)
 
 
+def shares(values: Iterable[float]) -> str:
+    return " / ".join(f"{each:.1%}" for each in values)
+
+
 def _cell(value: Any) -> str:
     shown = f"{value:.3f}" if isinstance(value, float) else "n/a" if value is None else str(value)
     return f"<td>{escape(shown)}</td>"
@@ -56,7 +64,7 @@ def picture(figure: Figure, caption: str) -> str:
     )
 
 
-def document(opening: Iterable[str], sections: Mapping[str, str]) -> str:
+def document(opening: Iterable[str], summary: str, sections: Mapping[str, str]) -> str:
     links, bodies = [], []
     for title, body in sections.items():
         anchor = "-".join("".join(c if c.isalnum() else " " for c in title.lower()).split())
@@ -69,6 +77,8 @@ def document(opening: Iterable[str], sections: Mapping[str, str]) -> str:
 <style>{Path(__file__).with_name("page.css").read_text(encoding="utf-8")}</style></head>
 <body><h1>nearbayes model report</h1>
 {"".join(map(paragraph, opening))}
-<nav><ol>{"".join(links)}</ol></nav>
+<section id="summary"><h2>Summary</h2>
+{summary}</section>
+<nav><h2>Contents</h2><ol>{"".join(links)}</ol></nav>
 {"".join(bodies)}<footer>Made with {made_with}.</footer></body></html>
 """

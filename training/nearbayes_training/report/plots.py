@@ -28,7 +28,12 @@ NEGATIVE = {"marker": "o", "facecolor": "white", "edgecolor": BLUE}
 POSITIVE = {"marker": "^", "color": ORANGE}
 GUIDE = {"color": "#555", "linestyle": ":", "linewidth": 1.2}
 CHOSEN = {"marker": "o", "s": 220, "facecolor": "none", "edgecolor": "black", "linewidth": 1.6}
-_SERIES = ((BLUE, "-", "o"), (ORANGE, "--", "s"), ("#2a7f62", "-.", "^"))
+_SERIES = (
+    (BLUE, "-", "o"),
+    (ORANGE, "--", "s"),
+    ("#2a7f62", "-.", "^"),
+    ("#7b3294", (0, (1, 1)), "D"),
+)
 
 
 def panels(columns: int, rows: int = 1, height: float = 3.8, **sharing: Any) -> tuple[Figure, Any]:
@@ -37,7 +42,7 @@ def panels(columns: int, rows: int = 1, height: float = 3.8, **sharing: Any) -> 
 
 
 def lines(axes: Any, series: Mapping[str, tuple[Any, Any]], marked: bool = True) -> None:
-    """Up to three named series of (x, y)."""
+    """Up to four named series of (x, y)."""
     for index, (name, (x, y)) in enumerate(series.items()):
         colour, dash, marker = _SERIES[index]
         axes.plot(x, y, color=colour, linestyle=dash, marker=marker * marked, label=name)

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from nearbayes.core.errors import NearbayesError
 from nearbayes_training.report import page, plots
 from nearbayes_training.report.sections import cars, models, neighbours, rivals, searches, words
+from nearbayes_training.report.sections.summary import summary
 from nearbayes_training.sms import corpora
 from nearbayes_training.sms.textbook import textbook_pipeline
 
@@ -41,8 +42,8 @@ _CONTENTS: list[tuple[str, Callable[[], Iterator[str]], list[str]]] = [
 ]
 _OPENING = (
     "Why these methods, with these settings? Each model has two recipes: tuned, which is served, "
-    "and textbook, the classic baseline. Every result here was computed in the run that wrote "
-    "this page, with fixed seeds."
+    "and textbook, the classic baseline. Every result after the summary was computed in the "
+    "run that wrote this page, with fixed seeds."
 )
 
 
@@ -70,5 +71,6 @@ def write_report(path: Path) -> list[str]:
             else:
                 sections[title] = "\n".join(section())
     notes = [f"Left out for lack of {need}: {'; '.join(each)}." for need, each in lacking.items()]
-    path.write_text(page.document([_OPENING, *notes], sections), encoding="utf-8")
+    document = page.document([_OPENING, *notes], "\n".join(summary()), sections)
+    path.write_text(document, encoding="utf-8")
     return notes

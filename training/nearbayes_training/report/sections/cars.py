@@ -31,6 +31,12 @@ def _boundary(axes: Any, bias: float, across: float, up: float) -> None:
 
 
 def perceptron() -> Iterator[str]:
+    yield paragraph(
+        "The cars are a teaching example, and no served model uses them. Each is rated from 1 to 4 "
+        "for price and for maintenance cost, and is acceptable or not. Two numbers can be drawn, "
+        "so these three sections can show how some of the classifiers compared above decide, and "
+        "where they fail: a perceptron, a small network and naive Bayes."
+    )
     figure, grid = plots.panels(2, 2, height=3.2)
     outcomes = []
     for (plane, history), (rows, epochs) in zip(
@@ -89,5 +95,5 @@ def naive_bayes() -> Iterator[str]:
         f"The same two models get from {min(right.values())} to {max(right.values())} right, "
         "depending on how a car is written down. Given two numbers, Bernoulli sees only that "
         "neither is zero, and multinomial reads them as counts and compares their proportions. "
-        "Both are made for things that occur or don't, which is what the SMS features are."
+        "Both are made for things that occur, as terms do in a text, and not for ratings."
     )

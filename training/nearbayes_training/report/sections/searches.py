@@ -8,23 +8,17 @@ from nearbayes_training.cancer.estimators import SCALERS
 from nearbayes_training.cancer.samples import wisconsin
 from nearbayes_training.cancer.search import search
 from nearbayes_training.report import plots
-from nearbayes_training.report.page import paragraph, picture
-from nearbayes_training.report.studies.models import alpha_sweep, learning_curve
+from nearbayes_training.report.page import paragraph, picture, shares, table
+from nearbayes_training.report.studies import sources
+from nearbayes_training.report.studies.models import Scored
+from nearbayes_training.report.studies.sources import FALSE_ALARMS, BySource, mean_caught
 from nearbayes_training.sms.classifier import ALPHA
 
 _WEIGHTINGS = {"mean": "mean distance", "rank": "distance weighted by rank", "vote": "vote"}
-_TRANSFER_SETS = {
-    "Spam caught": {
-        "smishx_scams": "SmishX scams",
-        "smishx_adverts": "SmishX adverts",
-        "philippine_spam": "Philippine spam",
-    },
-    "Ham flagged": {
-        "smishx_legitimate": "SmishX legitimate",
-        "nus_chat": "NUS chat",
-        "one_time_codes": "one-time codes",
-    },
-}
+_PANELS = (
+    "Left and middle: at the served threshold. Right: the mean of the sources, with each one's "
+    "cut-off moved to flag a set share of its ham."
+)
 
 
 def cancer() -> Iterator[str]:
@@ -75,50 +69,71 @@ def _described(settings: Mapping[str, Any]) -> str:
 def sms() -> Iterator[str]:
     yield paragraph(
         "Settings were chosen on the transfer check: train without SmishX, then score real texts "
-        "that training never saw. Cross-validation would reward learning the corpora's own habits."
+        "from sources that training never saw. Cross-validation would reward learning the "
+        "corpora's own habits. The plots use the sources that hold both spam and ham."
     )
-    sweep = alpha_sweep()
+    sweep = sources.alpha_sweep()
     figure = _transfer(sweep, "Smoothing, alpha")
     for axes in figure.axes:
-        axes.axvline(ALPHA, **plots.GUIDE)
+        axes.axvline(ALPHA, **plots.GUIDE, label="in use")
         axes.set_xscale("log")
         axes.set_xticks([*sweep], map(str, sweep))
-    yield picture(figure, "The transfer check by alpha. The dotted line is the one in use.")
-    yield paragraph(
-        f"At the alpha in use, {ALPHA}, it {_on_smishx(sweep[ALPHA])}. At {min(sweep)} it "
-        f"{_on_smishx(sweep[min(sweep)])}, and at {max(sweep)} it {_on_smishx(sweep[max(sweep)])}."
+    best = {rate: max(sweep, key=lambda a: mean_caught(sweep[a], rate)) for rate in FALSE_ALARMS}
+    for rate, alpha in best.items():
+        figure.axes[-1].scatter(
+            alpha, mean_caught(sweep[alpha], rate), **plots.CHOSEN, label="best"
+        )
+    plots.shared_legend(figure)
+    yield picture(figure, f"The transfer check by alpha. {_PANELS}")
+    yield from (paragraph(against_best(sweep, alpha, rate)) for rate, alpha in best.items())
+    if len(set(best.values())) > 1:
+        yield paragraph(f"No other value is the best at both rates, so alpha stays at {ALPHA}.")
+
+    curve = sources.learning_curve()
+    figure = _transfer(curve, "Model-written texts")
+    plots.shared_legend(figure)
+    yield picture(figure, f"The transfer check as invented texts join the training rows. {_PANELS}")
+    ends = {"With no invented texts": curve[0], f"With all {max(curve):,}": curve[max(curve)]}
+    yield table(
+        "Spam caught / ham flagged, at the served threshold",
+        ["Training", *curve[0]],
+        (
+            [name, *(shares([each.caught(), each.false_alarms()]) for each in found.values())]
+            for name, found in ends.items()
+        ),
     )
-    curve = learning_curve()
-    figure = _transfer(curve, "Model-written training texts")
-    yield picture(figure, "The transfer check as invented texts join the training rows.")
-    yield paragraph(
-        f"With no invented texts it {_on_smishx(curve[0])}. With all {max(curve):,} it "
-        f"{_on_smishx(curve[max(curve)])}."
+
+
+def against_best(sweep: Mapping[float, BySource], best: float, rate: float) -> str:
+    start = f"At {rate:.0%} of ham flagged, the best alpha is"
+    ours, theirs = (mean_caught(sweep[alpha], rate) for alpha in (ALPHA, best))
+    if best == ALPHA:
+        return f"{start} the one in use, {ALPHA}, which catches {ours:.1%}."
+    low, high = 100 * sources.gain_interval(sweep[best], sweep[ALPHA], rate)
+    return (
+        f"{start} {best}, which catches {theirs:.1%} against {ours:.1%} for the {ALPHA} in use. "
+        f"That gain is {'beyond' if low > 0 else 'within'} chance: its 95% interval, from "
+        f"resampling the texts, is {low:+.1f} to {high:+.1f} points."
     )
 
 
-def _on_smishx(check: Mapping[str, Any]) -> str:
-    scams, ham = (
-        "{flagged} of {texts}".format(**check[name])
-        for name in ("smishx_scams", "smishx_legitimate")
-    )
-    return f"catches {scams} scams and flags {ham} legitimate texts"
-
-
-def _transfer(checks: Mapping[Any, Any], varied: str) -> Any:
-    figure, both = plots.panels(2, height=4.4)
-    first = next(iter(checks.values()))
-    for axes, (title, sets) in zip(both, _TRANSFER_SETS.items(), strict=True):
-        series = {
-            f"{name} ({first[key]['texts']:,})": (
-                [*checks],
-                [check[key]["flagged"] / check[key]["texts"] for check in checks.values()],
-            )
-            for key, name in sets.items()
-            if key in first
-        }
-        plots.lines(axes, series)
-        plots.as_percent(axes.yaxis)
-        axes.set(title=title, xlabel=varied, ylabel="Share flagged")
-        plots.legend_below(axes)
+def _transfer(checks: Mapping[Any, BySource], varied: str) -> Any:
+    figure, (caught, flagged, matched) = plots.panels(3, height=4.2)
+    steps, found = [*checks], [*checks.values()]
+    for axes, share in ((caught, Scored.caught), (flagged, Scored.false_alarms)):
+        plots.lines(axes, {s: (steps, [share(each[s]) for each in found]) for s in found[0]})
+    for rate, marker in zip(FALSE_ALARMS, "vP", strict=True):
+        means = [mean_caught(each, rate) for each in found]
+        matched.plot(
+            steps,
+            means,
+            color="black",
+            marker=marker,
+            markersize=7,
+            label=f"mean at {rate:.0%} flagged",
+        )
+    caught.set(title="Spam caught", xlabel=varied)
+    flagged.set(title="Ham flagged", xlabel=varied, ylim=(0, None))
+    matched.set(title="Spam caught, matched", xlabel=varied, ymargin=0.1)
+    plots.as_percent(caught.yaxis, flagged.yaxis, matched.yaxis)
     return figure

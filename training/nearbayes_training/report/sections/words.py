@@ -25,7 +25,7 @@ def zipf() -> Iterator[str]:
     yield paragraph(
         f"Frequency falls as rank to the power {slope:.2f}, led by {commonest}. Of {len(counts):,} "
         f"words, {(totals == 1).mean():.0%} occur once. So the model weighs common terms down with "
-        "IDF, drops those seen in one text only, and must expect words it has never met."
+        "IDF, keeps a pair of words only if it recurs, and must expect words it has never met."
     )
 
 

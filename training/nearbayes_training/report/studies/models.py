@@ -1,18 +1,21 @@
-"""Both recipes of each model on the same held-out rows, and the sweep behind the SMS alpha."""
+"""Both recipes of each model on the same held-out rows."""
 
+import time
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.metrics import roc_curve
 
 from nearbayes.core.folder import Floats
-from nearbayes.core.quality import quality
+from nearbayes.core.quality import decision_quality, quality
 from nearbayes_training.cancer.evaluation import HeldOut, cross_validate
 from nearbayes_training.cancer.recipes import RECIPES
 from nearbayes_training.cancer.samples import wisconsin
-from nearbayes_training.sms import checks, corpora
-from nearbayes_training.sms.classifier import ALPHA, SpamClassifier
+from nearbayes_training.sms import corpora
+from nearbayes_training.sms.classifier import SpamClassifier
 from nearbayes_training.sms.copies import copy_groups
 from nearbayes_training.sms.textbook import textbook_pipeline
 
@@ -20,16 +23,37 @@ from nearbayes_training.sms.textbook import textbook_pipeline
 @dataclass(frozen=True)
 class Scored:
     truth: NDArray[np.bool_]
-    probability: Floats
+    score: Floats
+    """A probability, or any other score that rises toward the positive class."""
     threshold: Floats | float
 
-    def quality(self, rows: Any = slice(None)) -> dict[str, Any]:
+    def __getitem__(self, rows: Any) -> "Scored":
         threshold = np.broadcast_to(self.threshold, self.truth.shape)
-        return quality(self.truth[rows], self.probability[rows], threshold[rows])
+        return Scored(self.truth[rows], self.score[rows], threshold[rows])
+
+    def quality(self) -> dict[str, Any]:
+        return quality(self.truth, self.score, self.threshold)
+
+    def decisions(self) -> dict[str, Any]:
+        return decision_quality(self.truth, self.score >= self.threshold)
+
+    def caught(self) -> float:
+        return float(self.decisions()["recall"])
+
+    def false_alarms(self) -> float:
+        return float(1 - self.decisions()["specificity"])
+
+    def caught_at(self, false_alarms: float) -> float:
+        """With the cut-off moved to flag this share of the negatives. Ties are shared out."""
+        flagged, caught, _ = roc_curve(self.truth, self.score)
+        return float(np.interp(false_alarms, flagged, caught))
 
 
-def cancer_recipes() -> dict[str, HeldOut]:
-    return {name: cross_validate(fit, wisconsin().canonical()) for name, fit in RECIPES.items()}
+@cache
+def cancer_recipe(name: str) -> tuple[HeldOut, float]:
+    """Its held-out answers, and the CPU seconds that they took."""
+    start = time.process_time()
+    return cross_validate(RECIPES[name], wisconsin().canonical()), time.process_time() - start
 
 
 def sms_recipes() -> tuple[dict[str, Scored], NDArray[Any]]:
@@ -43,19 +67,3 @@ def sms_recipes() -> tuple[dict[str, Scored], NDArray[Any]]:
         "tuned": Scored(test.spam, tuned.fit_messages(messages)[rows], tuned.threshold),
         "textbook": Scored(test.spam, textbook.predict_proba(test.texts)[:, 1], 0.5),
     }, test.origins
-
-
-def alpha_sweep() -> dict[float, dict[str, dict[str, int]]]:
-    """The transfer check at each strength of smoothing."""
-    messages = checks.transfer_corpus()
-    alphas = sorted({0.01, 0.03, 0.1, ALPHA, 1, 3})
-    return {alpha: checks.transfer(checks.fitted(messages, alpha=alpha)) for alpha in alphas}
-
-
-def learning_curve() -> dict[int, dict[str, dict[str, int]]]:
-    """The transfer check by the number of invented texts in training."""
-    sets = map(checks.transfer_corpus, (0, 0.125, 0.25, 0.5, 1))
-    return {
-        int((messages.origins == "written").sum()): checks.transfer(checks.fitted(messages))
-        for messages in sets
-    }
