@@ -60,7 +60,8 @@ def guarded_server():
 
 def assert_same_as_in_process(answers, name, inputs, **options):
     expected = nearbayes.load(name).predict(inputs, **options)
-    found = [each.model_dump(exclude={"threshold", "model_version"}) for each in answers]
+    stamp = {"threshold", "model_version", "corrections_version"}
+    found = [each.model_dump(exclude=stamp) for each in answers]
     assert found == [each.model_dump() for each in expected]
     stamps = {(each.threshold, each.model_version) for each in answers}
     assert stamps == {(expected.threshold, expected.model.card.version)}

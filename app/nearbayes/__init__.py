@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from nearbayes.client import AsyncClient, Client
     from nearbayes.client.calls import ServiceError
     from nearbayes.core.errors import InputError, ModelError, NearbayesError
-    from nearbayes.core.loading import load
+    from nearbayes.library import load
 
 __all__ = [
     "AsyncClient",
@@ -27,7 +27,7 @@ _HOMES = {
     "ModelError": "core.errors",
     "NearbayesError": "core.errors",
     "ServiceError": "client.calls",
-    "load": "core.loading",
+    "load": "library",
 }
 
 

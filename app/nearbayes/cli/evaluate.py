@@ -13,6 +13,7 @@ from nearbayes.cli.measures import MEASURES, RATES, aligned, counted
 @click.argument("file", type=options.TABLE)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @options.model_options
+@options.corrections_option
 @options.table_options
 @options.label_option
 def evaluate(
@@ -21,6 +22,7 @@ def evaluate(
     as_json: bool,
     models: str | None,
     threshold: float | None,
+    corrections: Path | None,
     **given: Any,
 ) -> None:
     """Measure a model against the labels in FILE."""
@@ -32,7 +34,7 @@ def evaluate(
 
     options.refuse_other_models_options(name)
     process.require_standard_output()
-    model = inputs.load_model(name, models, threshold)
+    model = inputs.load_model(name, models, threshold, corrections)
     reading, left_out = inputs.read_options(name, labelled=True, **given), LeftOut()
     positive, probability = [], []
     for rows in inputs.read_labelled([file], reading, left_out):
@@ -41,6 +43,7 @@ def evaluate(
     report = {
         "model": name,
         "model_version": model.card.version,
+        **({"corrections_version": model.corrections.version} if model.corrections else {}),
         "threshold": model.threshold,
         "labels": model.description.labels,
         "bad_rows": left_out.bad,
@@ -58,6 +61,8 @@ def _readable(report: dict[str, Any]) -> str:
         f"The {report['model']} model {report['model_version']} on "
         f"{counted(report['rows'], 'row')}, at threshold {report['threshold']}"
     )
+    if "corrections_version" in report:
+        title += f", with the corrections {report['corrections_version']}"
     confusion = [
         ["", *(f"called {label}" for label in labels)],
         *([f"truly {name}", *row] for name, row in zip(labels, report["confusion"], strict=True)),

@@ -12,6 +12,8 @@ from nearbayes.cli.measures import counted
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_folder, locate
 from nearbayes.core.predictor import Predictor
+from nearbayes.core.sms.predictor import SmsPredictor
+from nearbayes.files.corrections import read_corrections
 from nearbayes.files.labelled import Labelled, LeftOut, labelled_rows
 from nearbayes.files.reading.options import ReadOptions
 from nearbayes.files.table import Table, name_of, open_table
@@ -35,7 +37,9 @@ def read_options(name: str, columns: dict[str, str], **options: Any) -> ReadOpti
     return reading
 
 
-def load_model(name: str, models: str | None, threshold: float | None) -> Predictor[Any]:
+def load_model(
+    name: str, models: str | None, threshold: float | None, corrections: Path | None = None
+) -> Predictor[Any]:
     """The model, with the threshold that `serve` would use unless one is given."""
     if threshold is None:
         threshold = configured_threshold(name)
@@ -47,6 +51,8 @@ def load_model(name: str, models: str | None, threshold: float | None) -> Predic
     model = load_folder(folder)
     if threshold is not None:
         model.threshold = threshold
+    if corrections and isinstance(model, SmsPredictor):
+        return model.corrected_by(read_corrections(corrections))
     return model
 
 

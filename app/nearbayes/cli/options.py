@@ -10,8 +10,14 @@ from nearbayes.core.description import MODEL_NAMES
 
 F = TypeVar("F", bound=Callable[..., Any])
 TABLE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-_ONLY_FOR = {"--alone": "sms", "--lines": "sms", "--text": "sms", "--repeats": "cancer"}
-_DEFAULT = click.core.ParameterSource.DEFAULT
+_ONLY_FOR = {
+    "--alone": "sms",
+    "--corrections": "sms",
+    "--lines": "sms",
+    "--text": "sms",
+    "--repeats": "cancer",
+}
+_COMMAND_LINE = click.core.ParameterSource.COMMANDLINE
 
 
 def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
@@ -38,6 +44,13 @@ model_options = _together(
         help="The folder that holds cancer/, sms/ or both.",
     ),
     click.option("--threshold", type=float, help="From 0 to 1, in place of the model's own."),
+)
+corrections_option = click.option(
+    "--corrections",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    envvar="NEARBAYES_CORRECTIONS",
+    help="For sms: a table of texts and hosts, whose labels overrule the model.",
 )
 table_options = _together(
     click.option(
@@ -75,7 +88,7 @@ label_option = click.option(
 
 
 def was_given(option: str) -> bool:
-    return click.get_current_context().get_parameter_source(option) is not _DEFAULT
+    return click.get_current_context().get_parameter_source(option) is _COMMAND_LINE
 
 
 def refuse_other_models_options(name: str) -> None:

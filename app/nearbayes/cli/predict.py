@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     help="A .csv, .tsv, .jsonl or .xlsx file.  [default: CSV on standard output]",
 )
 @options.model_options
+@options.corrections_option
 @options.table_options
 @process.cleaning_up_when_stopped()
 def predict(
@@ -36,6 +37,7 @@ def predict(
     output: Path | None,
     models: str | None,
     threshold: float | None,
+    corrections: Path | None,
     **reading: Any,
 ) -> None:
     """Score every row of FILE.
@@ -49,7 +51,7 @@ def predict(
     if bool(file) == bool(texts):
         raise click.UsageError("Give one FILE (- for standard input), or --text for sms")
     _check_output(file, output)
-    model = inputs.load_model(name, models, threshold)
+    model = inputs.load_model(name, models, threshold, corrections)
     source: AbstractContextManager[Table] = (
         inputs.opened(file, inputs.read_options(name, **reading))
         if file
@@ -102,7 +104,7 @@ def _score(table: "Table", model: "Predictor[Any]", output: Path | None) -> None
         replacing(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
         write = WRITERS[output.suffix.lower() if output else ".csv"]
-        write(file, output_header(table.header, model.description), scored())
+        write(file, output_header(table.header, model), scored())
     if bad:
         raise click.ClickException(
             f"{bad:,} of {counted(rows, 'row')} couldn't be scored, and the error column "

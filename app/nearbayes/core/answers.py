@@ -80,6 +80,8 @@ class SmsPrediction(_Outcome):
     category: Category | None
     """Agrees with the label. Null from a model trained without categories."""
     warnings: list[Literal["unfamiliar_text"]]
+    correction: Literal["text", "host"] | None = None
+    """Only if a row of the corrections decided the answer: which kind of row."""
     explanation: SmsExplanation | None = None
     """Only when asked for."""
 
@@ -90,11 +92,16 @@ class _Answer(_Shape):
     model_version: str
 
 
+class _SmsAnswer(_Answer):
+    corrections_version: str | None = None
+    """Only while a table of corrections is in force."""
+
+
 class CancerAnswer(_Answer, CancerPrediction):
     pass
 
 
-class SmsAnswer(_Answer, SmsPrediction):
+class SmsAnswer(_SmsAnswer, SmsPrediction):
     pass
 
 
@@ -102,5 +109,5 @@ class CancerBatchAnswer(_Answer):
     predictions: list[CancerPrediction | BadItem]
 
 
-class SmsBatchAnswer(_Answer):
+class SmsBatchAnswer(_SmsAnswer):
     predictions: list[SmsPrediction | BadItem]

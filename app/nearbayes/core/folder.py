@@ -14,6 +14,11 @@ from nearbayes.core.description import ModelName
 from nearbayes.core.errors import InputError, ModelError
 from nearbayes.core.rules import problems_of
 
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds the models inside the package, and a checkout at its top.
+BUNDLED = (
+    _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent.parent / "models"
+)
 FORMAT = 1
 CARD, ARRAYS, PIPELINE = "card.json", "arrays.npz", "pipeline.joblib"
 Arrays = dict[str, NDArray[Any]]

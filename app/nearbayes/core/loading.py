@@ -7,37 +7,33 @@ from typing import Any, Literal, overload
 from nearbayes.core.answers import Probability
 from nearbayes.core.cancer.predictor import CancerPredictor
 from nearbayes.core.errors import ModelError
+from nearbayes.core.folder import BUNDLED as BUNDLED
 from nearbayes.core.folder import CARD, read_folder
 from nearbayes.core.predictor import Predictor
 from nearbayes.core.rules import Rule
 from nearbayes.core.sms.predictor import SmsPredictor
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-# A wheel holds the models inside the package, and a checkout at its top.
-BUNDLED = (
-    _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent.parent / "models"
-)
 _PREDICTORS: dict[str, type[Predictor[Any]]] = {
     each.description.name: each for each in (CancerPredictor, SmsPredictor)
 }
 MODELS = {name: each.description for name, each in _PREDICTORS.items()}
 NO_SUCH_MODEL = f"There is no such model: choose {' or '.join(MODELS)}"
 THRESHOLD_VARIABLES = {name: f"NEARBAYES_{name.upper()}_THRESHOLD" for name in MODELS}
-Folder = str | os.PathLike[str] | None
+Location = str | os.PathLike[str] | None
 
 
 @overload
-def load(name: Literal["cancer"], models: Folder = None) -> CancerPredictor: ...
+def load(name: Literal["cancer"], models: Location = None) -> CancerPredictor: ...
 @overload
-def load(name: Literal["sms"], models: Folder = None) -> SmsPredictor: ...
+def load(name: Literal["sms"], models: Location = None) -> SmsPredictor: ...
 @overload
-def load(name: str, models: Folder = None) -> Predictor[Any]: ...
-def load(name: str, models: Folder = None) -> Predictor[Any]:
+def load(name: str, models: Location = None) -> Predictor[Any]: ...
+def load(name: str, models: Location = None) -> Predictor[Any]:
     """Load "cancer" or "sms" from `models/name`, or else the bundled one."""
     return load_folder(locate(name, models))
 
 
-def locate(name: str, models: Folder) -> Path:
+def locate(name: str, models: Location) -> Path:
     """The folder that `load` reads."""
     if name not in MODELS:
         raise ModelError(NO_SUCH_MODEL)

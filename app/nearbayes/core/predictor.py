@@ -16,6 +16,7 @@ from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
 from nearbayes.core.folder import Arrays, Card
 from nearbayes.core.items import ids_of
+from nearbayes.core.sms.corrections import Corrections
 
 P = TypeVar("P", bound=BaseModel)
 Record = dict[str, Any]
@@ -47,19 +48,21 @@ class Predictions(Sequence[P]):
 
     @property
     def labels(self) -> list[str]:
-        names, threshold = self.model.description.labels, self.threshold
-        return [names[chance >= threshold] for chance in self.probability]
+        return self._labels(slice(None))
+
+    def _labels(self, rows: slice) -> list[str]:
+        (negative, positive), threshold = self.model.description.labels, self.threshold
+        chances = self.probability[rows]
+        if threshold == 0 and "correction" in self.extras:  # a ham row holds even then
+            decided = zip(chances, self.extras["correction"][rows], strict=True)
+            return [negative if row and not chance else positive for chance, row in decided]
+        return [positive if chance >= threshold else negative for chance in chances]
 
     def structs(self, rows: slice = slice(None), **shared: Any) -> list[Any]:
         """The predictions in the form that is quickest to encode, each with the `shared` fields."""
-        description, chances, threshold = (
-            self.model.description,
-            self.probability[rows],
-            self.threshold,
-        )
-        negative, positive = description.labels
+        description, chances = self.model.description, self.probability[rows]
         columns: dict[str, Any] = {"id": self.ids[rows]} if self.ids else {}
-        columns["label"] = [positive if chance >= threshold else negative for chance in chances]
+        columns["label"] = self._labels(rows)
         pair = _struct(description.labels)
         columns["probabilities"] = [pair(1.0 - chance, chance) for chance in chances]
         columns["warnings"] = self.warnings[rows]
@@ -120,10 +123,17 @@ class Predictor(ABC, Generic[P]):
     description: ClassVar[Description]
     known_features: ClassVar[Collection[str]]
     """The values of a card's `features` that this release can compute."""
+    corrections: Corrections | None = None
+    """The table that overrules the model, if any."""
 
     def __init__(self, card: Card, arrays: Arrays) -> None:
         self.card = card
         self.threshold = card.threshold
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        """The names of its predictions' further columns, besides `explanation`."""
+        return (*self.description.extras, *(["correction"] if self.corrections else []))
 
     def predict(
         self, inputs: Any, *, threshold: float | None = None, explain: bool = False

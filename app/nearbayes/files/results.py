@@ -17,9 +17,8 @@ from typing import Any, BinaryIO
 
 from pydantic_core import to_json
 
-from nearbayes.core.description import Description
 from nearbayes.core.errors import NearbayesError
-from nearbayes.core.predictor import Predictions
+from nearbayes.core.predictor import Predictions, Predictor
 from nearbayes.files.reading.sources import text_of
 from nearbayes.files.table import Chunk
 
@@ -36,7 +35,7 @@ _TIMES = {
 }
 
 
-def output_header(header: list[str], model: Description) -> list[str]:
+def output_header(header: list[str], model: Predictor[Any]) -> list[str]:
     ours = ["prediction", "probability", *model.extras, "warnings", "error"]
     return [f"input_{name}" if name in ours else name for name in header] + ours
 
@@ -90,6 +89,11 @@ def _escaped(cells: Sequence[str], separator: str) -> Sequence[str]:
             for c in cells
         ]
     return cells
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def write_json_lines(file: BinaryIO, header: list[str], scored: Scored) -> None:

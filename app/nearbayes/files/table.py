@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from nearbayes.core.cancer.inputs import MISSING, SCORE_NAMES, OptionalScore, Score, Scores
-from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
 from nearbayes.core.rules import Rule
 from nearbayes.core.sms.inputs import SMS, TEXT
@@ -50,10 +49,12 @@ class Chunk:
 
 
 class Table:
-    def __init__(self, source: Source, model: Description) -> None:
-        self.source, self._model = source, model
+    def __init__(self, source: Source, reading: ReadOptions) -> None:
+        self.source, self._model = source, reading.model
         self.header, self.columns = source.layout.header, source.layout.columns
-        self._key = next(self.columns[field] for field in model.fields if field in self.columns)
+        inputs = (*reading.model.fields, *reading.instead)
+        self._key = next(self.columns[field] for field in inputs if field in self.columns)
+        self._needs_text = not reading.instead
         self._names = list(filter(None, map(plain_name, self.header)))
         # In one column, a message "Text" can't be told from a repeat of the header.
         self._may_repeat = source.layout.headed and len(self._names) > 1
@@ -130,7 +131,7 @@ class Table:
 
     def _typed_messages(self, cells: Sequence[Any], errors: dict[int, str]) -> list[Any]:
         for row, cell in enumerate(cells):
-            if cell is None:
+            if cell is None and self._needs_text:
                 errors.setdefault(row, f"The row has no {self.header[self._key]}")
         # A workbook may hold a text such as 12345 as a number. JSON's lists are no texts.
         return [cell if isinstance(cell, list | dict) else text_of(cell) for cell in cells]
@@ -140,7 +141,7 @@ class Table:
 def open_table(path: Path, reading: ReadOptions) -> Iterator[Table]:
     try:
         with open_source(path, reading) as source:
-            yield Table(source, reading.model)
+            yield Table(source, reading)
     except TableError as error:
         raise TableError(f"{name_of(path)}: {error}") from None
 
@@ -151,7 +152,9 @@ def table_of_texts(texts: Sequence[str]) -> Table:
         "".join(texts).encode()
     except UnicodeError:
         raise TableError("A --text holds bytes that aren't UTF-8. Pass it in a file") from None
-    return Table(Source(layout, ([text] for text in texts), lambda _: 1, exact=True), SMS)
+    return Table(
+        Source(layout, ([text] for text in texts), lambda _: 1, exact=True), ReadOptions(SMS)
+    )
 
 
 def name_of(path: Path) -> str:

@@ -1,12 +1,17 @@
 """The SMS predictor: TF-IDF and multinomial naive Bayes over kinds of message."""
 
-from typing import Any
+from copy import copy
+from typing import TYPE_CHECKING, Any, Self
 
 from nearbayes.core.answers import SmsPrediction
 from nearbayes.core.folder import Arrays, Card
 from nearbayes.core.predictor import Predictions, Predictor, Record
+from nearbayes.core.sms.corrections import Corrections
 from nearbayes.core.sms.features import MODULES, scorer_for
 from nearbayes.core.sms.inputs import SMS, texts_of
+
+if TYPE_CHECKING:
+    from nearbayes.core.sms.corrections.overruling import CorrectedScorer
 
 _WARNINGS: tuple[tuple[str, ...], ...] = ((), ("unfamiliar_text",))
 
@@ -20,14 +25,29 @@ class SmsPredictor(Predictor[SmsPrediction]):
     def __init__(self, card: Card, arrays: Arrays) -> None:
         super().__init__(card, arrays)
         self._scorer = scorer_for(card.features, arrays)
+        self._corrected: CorrectedScorer | None = None
+
+    def corrected_by(self, corrections: Corrections) -> Self:
+        """A predictor that shares this one's model, and obeys this table in place of any other."""
+        # Its tables take time and memory, which a model without corrections is spared.
+        from nearbayes.core.sms.corrections.overruling import CorrectedScorer
+
+        twin = copy(self)
+        twin.corrections, twin._corrected = corrections, CorrectedScorer(self._scorer, corrections)
+        return twin
 
     def validate(self, inputs: Any) -> list[str]:
         return texts_of(inputs)
 
     def _score(self, batch: list[str], threshold: float) -> Predictions[SmsPrediction]:
-        probability, categories, unfamiliar = self._scorer.score(batch, threshold)
-        warnings = [_WARNINGS[each] for each in unfamiliar]
-        return Predictions(self, threshold, probability, warnings, {"category": categories})
+        if self._corrected:
+            scores, kinds = self._corrected.score(batch, threshold)
+            extras = {"category": scores.categories, "correction": kinds}
+        else:
+            scores = self._scorer.score(batch, threshold)
+            extras = {"category": scores.categories}
+        warnings = [_WARNINGS[each] for each in scores.unfamiliar]
+        return Predictions(self, threshold, scores.probability, warnings, extras)
 
     def _explain(self, item: str) -> Record:
-        return self._scorer.explain(item)
+        return (self._corrected or self._scorer).explain(item)

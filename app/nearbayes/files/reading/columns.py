@@ -43,7 +43,11 @@ def find_columns(
             )
         if places:
             columns[field] = places[0]
-    optional = ("bare_nuclei", *reading.also)
+    optional = (
+        "bare_nuclei",
+        *reading.also,
+        *["text"] * any(map(columns.__contains__, reading.instead)),
+    )
     if absent := [field for field in fields if field not in (*columns, *optional)]:
         raise TableError(_advice(absent, header, below))
     if len(set(columns.values())) < len(columns):

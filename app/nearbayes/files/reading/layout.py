@@ -54,7 +54,9 @@ def header_row(head: Head, reading: ReadOptions) -> int | None:
     ranks = {}
     for at, row in rows.items():
         named = named_columns(row, reading)
-        inputs = [named[field][0] for field in reading.model.fields if field in named]
+        inputs = [
+            named[field][0] for field in (*reading.model.fields, *reading.instead) if field in named
+        ]
         if inputs and (at == min(rows) or _heads(row, head[at + 1 :], inputs[0])):
             spans_the_table = most(_width(row) >= width for width in widths)
             ranks[at] = (spans_the_table, len(named), filled(row) > 1)

@@ -18,6 +18,8 @@ class ReadOptions:
     """Whether the label column is needed."""
     also: tuple[str, ...] = ()
     """Further fields to find if the file has them, such as the patients' id."""
+    instead: tuple[str, ...] = ()
+    """Those of `also` that a row, or the whole table, may have in place of a text."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """For a field, its column's name or number; empty if it has none."""
     labels: Mapping[str, str] = field(default_factory=dict)

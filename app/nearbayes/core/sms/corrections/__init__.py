@@ -1,0 +1,32 @@
+"""A user's own verdicts on messages and hosts, which overrule the SMS model's.
+
+`templates` and `contacts` say what makes two messages the same, `reading` gathers both while the
+model reads a batch, and `matching` decides which row covers a message.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+
+
+class Row(NamedTuple):
+    label: str
+    """Ham, spam or a category."""
+    value: str
+    """A message, or a host in lower case."""
+
+
+@dataclass(frozen=True, repr=False)
+class Corrections:
+    """A table's rows of each kind, in its order."""
+
+    texts: list[Row]
+    hosts: list[Row]
+
+    @cached_property
+    def version(self) -> str:
+        """The same rows give the same version, whatever the file's format."""
+        return hashlib.sha256(msgspec.json.encode([self.texts, self.hosts])).hexdigest()[:12]

@@ -1,0 +1,75 @@
+"""Reading a batch once, for the model and the corrections: twice would halve the throughput."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cache
+from typing import NamedTuple
+
+from nearbayes.core.folder import BUNDLED, read_folder
+from nearbayes.core.sms.corrections.templates import template_keys
+from nearbayes.core.sms.features import Scorer, Scores
+from nearbayes.core.sms.features.any_script_1.draft import Draft
+from nearbayes.core.sms.features.any_script_1.links import Link
+from nearbayes.core.sms.features.any_script_1.scoring import LanguageTables
+from nearbayes.core.sms.features.any_script_1.sites import Sites
+from nearbayes.core.sms.features.any_script_1.terms import Terms, TextReader
+
+
+class Message(NamedTuple):
+    original: str
+    revised: str
+    """Folded, closed up, and with a marker in the place of each link."""
+    links: Sequence[Link]
+
+
+class Reading(TextReader):
+    """Stands in for a scorer's reader during one batch, and keeps what that would throw away.
+
+    It leans on the reader's private parts, which are frozen.
+    """
+
+    def __init__(self, scorer: Scorer) -> None:
+        reader = scorer._reader if isinstance(scorer, LanguageTables) else _bundled_reader()
+        self._scorer, self._words, self._links = scorer, reader._words, reader._links
+        self._revised: list[str] = []
+        self.keys: list[int] = []
+        """Of each text's template."""
+        self.links: dict[str, list[Link]] = {}
+        """By text, for those that have any."""
+
+    @property
+    def sites(self) -> Sites:
+        return self._links._sites
+
+    def read(self, texts: list[str]) -> None:
+        for _ in self.runs(texts):
+            pass
+
+    def read_and_score(self, texts: list[str], threshold: float) -> Scores:
+        scorer = self._scorer
+        if isinstance(scorer, LanguageTables):
+            scorer = copy(scorer)  # other threads use the original
+            scorer._reader = self
+        else:
+            self.read(texts)
+        return scorer.score(texts, threshold)
+
+    def message(self, number: int, text: str) -> Message:
+        return Message(text, self._revised[number], self.links.get(text, ()))
+
+    def _terms(self, texts: list[str], folded: list[str]) -> Terms:
+        terms = super()._terms(texts, folded)
+        self._revised += folded  # which that revised in place
+        self.keys += template_keys(terms.tokens)
+        return terms
+
+    def _revise(self, draft: Draft, spaced_out: bool) -> list[Link]:
+        if links := super()._revise(draft, spaced_out):
+            self.links[draft.original] = links
+        return links
+
+
+@cache
+def _bundled_reader() -> TextReader:
+    """For models of the older features, whose folders hold no table of sites."""
+    return TextReader(read_folder(BUNDLED / "sms")[1])

@@ -1,0 +1,34 @@
+"""`nearbayes.load`: a model from `core`, with a table of corrections from `files`."""
+
+from pathlib import Path
+from typing import Any, Literal, overload
+
+from nearbayes.core import loading
+from nearbayes.core.cancer.predictor import CancerPredictor
+from nearbayes.core.errors import NearbayesError
+from nearbayes.core.loading import Location
+from nearbayes.core.predictor import Predictor
+from nearbayes.core.sms.predictor import SmsPredictor
+
+
+@overload
+def load(name: Literal["cancer"], models: Location = None) -> CancerPredictor: ...
+@overload
+def load(
+    name: Literal["sms"], models: Location = None, *, corrections: Location = None
+) -> SmsPredictor: ...
+@overload
+def load(name: str, models: Location = None, *, corrections: Location = None) -> Predictor[Any]: ...
+def load(name: str, models: Location = None, *, corrections: Location = None) -> Predictor[Any]:
+    """Load "cancer" or "sms" from `models/name`, or else the bundled one.
+
+    `corrections` names a table of texts and hosts whose labels overrule the sms model's.
+    """
+    model = loading.load(name, models)
+    if corrections is None:
+        return model
+    if not isinstance(model, SmsPredictor):
+        raise NearbayesError("Corrections are for sms")
+    from nearbayes.files.corrections import read_corrections
+
+    return model.corrected_by(read_corrections(Path(corrections)))
