@@ -77,7 +77,9 @@ def test_every_kind_of_candidate_is_served_as_it_was_fitted(tmp_path, weighting,
         NeighbourClassifier(5, p, scaling, weighting, (0, 2, 5)),
         NeighbourClassifier(5, p, scaling, weighting, WITHOUT_BARE_NUCLEI),
     ).fit(rows.scores, rows.malignant, rows.patients)
-    card = MODEL.card.model_dump(exclude={"format", "version", "libraries", "checksums"})
+    card = MODEL.card.model_dump(
+        exclude={"format", "version", "trained_at", "libraries", "checksums"}
+    )
     export(TrainedModel(pipeline, pipeline.arrays(), card, rows.scores), tmp_path / "cancer")
     served = nearbayes.load("cancer", tmp_path).predict(RANDOM_SAMPLES).probability
     np.testing.assert_allclose(served, pipeline.predict_proba(RANDOM_SAMPLES)[:, 1], atol=1e-6)

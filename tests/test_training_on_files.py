@@ -1,12 +1,15 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
 
 import nearbayes
+from nearbayes.core.quality import quality
 from nearbayes_training.cancer.estimators import NeighbourClassifier
 from nearbayes_training.cancer.recipes import fit_tuned
 from nearbayes_training.cancer.samples import Samples, wisconsin
+from nearbayes_training.cancer.search import sensitive_threshold
 from support import BENIGN, MALIGNANT
 from tables import SAMPLES, command, saved
 
@@ -136,3 +139,37 @@ def test_an_unwritable_out_is_refused_before_the_data_is_read(tmp_path):
     blocked = saved(tmp_path / "file", "")
     result = command("train", "cancer", "--data", blocked, "--out", blocked / "models")
     assert f"Nothing can be written in {blocked}" in result.stderr
+
+
+def test_the_card_has_a_date_and_a_fingerprint_of_the_rows_in_any_order(tmp_path):
+    def card_for(rows):
+        assert train(tmp_path, [header, *rows]).exit_code == 0
+        return nearbayes.load("cancer", tmp_path).card
+
+    header, *rows = lab_rows(11, 11)
+    first, backwards, fewer = map(card_for, (rows, rows[::-1], rows[1:]))
+    assert first.data[0].fingerprint == backwards.data[0].fingerprint != fewer.data[0].fingerprint
+    assert first.version == backwards.version
+    assert timedelta(0) <= datetime.now(UTC) - first.trained_at < timedelta(minutes=5)
+
+
+def test_a_lower_sensitivity_buys_precision_where_cancer_is_rare():
+    random = np.random.default_rng(0)
+    malignant = random.random(21_000) < 0.03
+    scores = random.normal(3 + 1.7 * malignant[:, None], 1.5, (21_000, 9)).round().clip(1, 10)
+    fit, truth = NeighbourClassifier().fit(scores[:6000], malignant[:6000]), malignant[6000:]
+    chances = fit.predict_proba(scores[6000:])[:, 1]
+    high, low = (quality(truth, chances, sensitive_threshold(fit, share)) for share in (0.95, 0.8))
+    assert (high["recall"], low["recall"]) == pytest.approx((0.95, 0.8), abs=0.04)
+    assert low["precision"] > high["precision"] + 0.2
+
+
+def test_the_sensitivity_reaches_every_fold_and_the_card(tmp_path, monkeypatch):
+    monkeypatch.setattr("nearbayes_training.cancer.search.SCALERS", ["min-max"])  # to save time
+    monkeypatch.setattr("nearbayes_training.cancer.evaluation.FOLDS", 2)
+    assert "tuned recipe" in train(tmp_path, lab_rows(40, 40), "--sensitivity", 0.6).stderr
+    train(tmp_path, lab_rows(40, 40), "--sensitivity", 0.6, "--recipe", "tuned")
+    card = nearbayes.load("cancer", tmp_path).card
+    assert card.parameters["sensitivity"] == 0.6
+    assert card.threshold > 0.5
+    assert 0.4 < card.quality["held_out"]["recall"] < 0.8

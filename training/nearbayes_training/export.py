@@ -5,6 +5,7 @@ import os
 import platform
 import tempfile
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ import numpy as np
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import ARRAYS, CARD, FORMAT, PIPELINE, Arrays, Card, version_of
 from nearbayes.core.loading import load_folder
+from nearbayes.core.releases import promote
 
 _LIBRARIES = ("nearbayes", "scikit-learn", "numpy", "scipy", "joblib", "nltk")
 _TOLERANCE = 1e-6
@@ -41,7 +43,7 @@ def check_destination(folder: Path) -> None:
         raise NearbayesError(
             f"Nothing can be written in {nearest} ({error.strerror}). Choose another --out"
         ) from None
-    if not folder.exists():
+    if folder.is_symlink() or not folder.exists():
         return
     if others := sorted({path.name for path in folder.iterdir()} - {CARD, ARRAYS, PIPELINE}):
         raise NearbayesError(
@@ -57,12 +59,15 @@ def export(trained: TrainedModel, folder: Path) -> Card:
         new, old = Path(aside, folder.name), Path(aside, "replaced")
         card = _write(trained, new)
         _check_agreement(trained, new)
+        if folder.is_symlink():  # it stays a link, and the release that it led to stays whole
+            promote(new.parent, folder.parent)
+            return card
         try:
-            if folder.exists() or folder.is_symlink():
+            if folder.exists():
                 folder.rename(old)
             new.rename(folder)
         finally:
-            if new.exists() and (old.exists() or old.is_symlink()):
+            if new.exists() and old.exists():
                 old.rename(folder)
     return card
 
@@ -74,6 +79,7 @@ def _write(trained: TrainedModel, folder: Path) -> Card:
     card = Card(
         format=FORMAT,
         version=version_of(trained.arrays, trained.card["threshold"], trained.card["features"]),
+        trained_at=datetime.now(UTC).replace(microsecond=0),
         libraries={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         checksums={
             name: hashlib.sha256((folder / name).read_bytes()).hexdigest()

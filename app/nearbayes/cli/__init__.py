@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from nearbayes.cli.compare import compare
 from nearbayes.cli.evaluate import evaluate
 from nearbayes.cli.predict import predict
+from nearbayes.cli.promote import promote
 from nearbayes.cli.report import report
 from nearbayes.cli.serve import serve
 from nearbayes.cli.train import train
@@ -30,7 +32,7 @@ class _Commands(click.Group):
             raise click.ClickException(message) from None
 
 
-@click.group(cls=_Commands, commands=[serve, predict, evaluate, train, report])
+@click.group(cls=_Commands, commands=[serve, predict, evaluate, train, compare, promote, report])
 @click.version_option(package_name="nearbayes")
 def main() -> None:
     """Breast cytology and SMS spam predictions."""

@@ -16,6 +16,7 @@ _ONLY_FOR = {
     "--lines": "sms",
     "--text": "sms",
     "--repeats": "cancer",
+    "--sensitivity": "cancer",
 }
 _COMMAND_LINE = click.core.ParameterSource.COMMANDLINE
 

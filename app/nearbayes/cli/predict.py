@@ -50,7 +50,7 @@ def predict(
     options.refuse_other_models_options(name)
     if bool(file) == bool(texts):
         raise click.UsageError("Give one FILE (- for standard input), or --text for sms")
-    _check_output(file, output)
+    check_output(file, output)
     model = inputs.load_model(name, models, threshold, corrections)
     source: AbstractContextManager[Table] = (
         inputs.opened(file, inputs.read_options(name, **reading))
@@ -61,7 +61,7 @@ def predict(
         _score(table, model, output)
 
 
-def _check_output(file: Path | None, output: Path | None) -> None:
+def check_output(file: Path | None, output: Path | None) -> None:
     from nearbayes.files.reading.sources import STANDARD_INPUT
     from nearbayes.files.results import WRITERS
 

@@ -37,6 +37,11 @@ if TYPE_CHECKING:
     show_default=True,
     help="For cancer: how often to repeat the nested cross-validation.",
 )
+@click.option(
+    "--sensitivity",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="For cancer: the share of cancers to catch, such as 0.95. It sets the threshold.",
+)
 @options.table_options
 @options.label_option
 @process.cleaning_up_when_stopped()
@@ -48,6 +53,7 @@ def train(
     alone: bool,
     skip_bad_rows: bool,
     repeats: int,
+    sensitivity: float | None,
     **given: Any,
 ) -> None:
     """Train a model, evaluate it and write its folder."""
@@ -70,7 +76,9 @@ def train(
             f"Nothing was trained, because of {counted(left_out.bad, 'bad row')}. "
             "Mend the data, or pass --skip-bad-rows"
         )
-    trained = _cancer(recipe, own, repeats) if name == "cancer" else _sms(recipe, own, alone)
+    trained = (
+        _cancer(recipe, own, repeats, sensitivity) if name == "cancer" else _sms(recipe, own, alone)
+    )
     held_out = trained.card["quality"]["held_out"]
     columns = {"new": held_out}
     if own:
@@ -84,7 +92,9 @@ def train(
     click.echo(aligned([["", *columns], *rows]))
 
 
-def _cancer(recipe: str, own: "Labelled | None", repeats: int) -> "TrainedModel":
+def _cancer(
+    recipe: str, own: "Labelled | None", repeats: int, sensitivity: float | None
+) -> "TrainedModel":
     import numpy as np
 
     from nearbayes.core.cancer.inputs import MISSING
@@ -95,7 +105,7 @@ def _cancer(recipe: str, own: "Labelled | None", repeats: int) -> "TrainedModel"
     if own:
         scores = np.where(own.inputs == MISSING, np.nan, own.inputs)
         samples = Samples(scores, own.positive, np.array(own.patients, object))
-    return train_cancer(recipe, samples, repeats)
+    return train_cancer(recipe, samples, repeats, sensitivity)
 
 
 def _sms(recipe: str, own: "Labelled | None", alone: bool) -> "TrainedModel":

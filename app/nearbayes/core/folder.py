@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from nearbayes.core.description import ModelName
 from nearbayes.core.errors import InputError, ModelError
@@ -32,6 +32,7 @@ class Source(BaseModel):
     rows: int
     credit: str
     licence: str
+    fingerprint: str | None = Field(default=None, description="Equal for equal rows, in any order.")
 
 
 class Card(BaseModel):
@@ -43,6 +44,8 @@ class Card(BaseModel):
     name: ModelName
     version: str
     """A hash of everything that decides the answers: arrays, threshold and features."""
+    trained_at: AwareDatetime | None = None
+    """Null in a folder from an early release."""
     recipe: str
     features: str
     """The name of the code that turns an input into features."""
@@ -73,6 +76,8 @@ def version_of(arrays: Arrays, threshold: float, features: str) -> str:
 
 
 def read_folder(folder: Path) -> tuple[Card, Arrays]:
+    if folder.is_symlink() and folder.exists():
+        folder = folder.resolve()  # once, so that a promotion can't come between two files
     card = _read_card(folder / CARD)
     _open_checked(folder / PIPELINE, card).close()  # never unpickled, but part of a whole model
     with _open_checked(folder / ARRAYS, card) as file, np.load(file, allow_pickle=False) as stored:

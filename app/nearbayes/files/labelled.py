@@ -12,12 +12,27 @@ from numpy.typing import NDArray
 from nearbayes.core.description import Description
 from nearbayes.files.reading.names import label_meanings, plain, plain_label
 from nearbayes.files.reading.options import ReadOptions, TableError
-from nearbayes.files.table import BLANKS, Table
+from nearbayes.files.table import BLANKS, Chunk, Table
 
 _WORD = re.compile(r"[\w.+-]{1,20}")  # anything longer may be a message
 _SHOWN = 5
 _BAD_ROWS_KEPT = 10
 _MAX_UNCLEAR = 1000  # past this, the column holds something else
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where in a file some labelled rows are."""
+
+    file: str
+    header: list[str]
+    chunk: Chunk
+    places: list[int]
+    """Of each row in the chunk."""
+
+    @property
+    def numbers(self) -> list[int]:
+        return [self.chunk.numbers[place] for place in self.places]
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,7 @@ class Labelled:
     """Each is one of the model's meanings."""
     patients: list[str]
     """Empty where the id is unknown."""
+    origin: Origin | None = None
 
     @classmethod
     def joined(cls, parts: Sequence["Labelled"]) -> "Labelled":
@@ -86,6 +102,7 @@ def labelled_rows(
                 inputs if reading.model.takes_text else np.array(inputs),
                 [meanings[label] for label in labels],
                 [_patient(ids[row]) if ids else "" for row in kept.values()],
+                Origin(name, table.header, chunk, list(kept.values())),
             )
     _refuse_unclear(first_row, meanings, own, reading.model)
 

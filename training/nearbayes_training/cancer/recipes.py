@@ -1,5 +1,7 @@
 """The two cytology recipes, from samples to a model with its card."""
 
+from functools import partial
+
 import numpy as np
 
 from nearbayes.core.cancer.inputs import BARE_NUCLEI, SCORE_NAMES
@@ -7,7 +9,7 @@ from nearbayes.core.cancer.predictor import FEATURES
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import Source
 from nearbayes_training.cancer.estimators import CytologyClassifier, NeighbourClassifier
-from nearbayes_training.cancer.evaluation import FOLDS, cross_validate, summarise
+from nearbayes_training.cancer.evaluation import FOLDS, Fit, cross_validate, summarise
 from nearbayes_training.cancer.samples import WISCONSIN, Samples, wisconsin
 from nearbayes_training.cancer.search import (
     MIN_PATIENTS,
@@ -17,16 +19,17 @@ from nearbayes_training.cancer.search import (
     sensitive_threshold,
 )
 from nearbayes_training.export import TrainedModel
+from nearbayes_training.fingerprints import fingerprint_of
 
 
-def fit_tuned(samples: Samples) -> CytologyClassifier:
+def fit_tuned(samples: Samples, sensitivity: float | None = None) -> CytologyClassifier:
     samples = samples.canonical()
     settings = search(samples).chosen.settings
     model = CytologyClassifier(
         NeighbourClassifier(**settings),
         NeighbourClassifier(**settings).set_params(columns=WITHOUT_BARE_NUCLEI),
     ).fit(samples.scores, samples.labels, samples.patients)
-    model.threshold = sensitive_threshold(model.views_[0])
+    model.threshold = sensitive_threshold(model.views_[0], sensitivity)
     return model
 
 
@@ -36,23 +39,36 @@ def fit_textbook(samples: Samples) -> CytologyClassifier:
     return CytologyClassifier(knn, knn).fit(samples.scores, samples.labels, samples.patients)
 
 
-RECIPES = {"tuned": fit_tuned, "textbook": fit_textbook}
+RECIPES: dict[str, Fit] = {"tuned": fit_tuned, "textbook": fit_textbook}
 
 
-def train_cancer(recipe: str, own: Samples | None = None, repeats: int = 1) -> TrainedModel:
+def train_cancer(
+    recipe: str, own: Samples | None = None, repeats: int = 1, sensitivity: float | None = None
+) -> TrainedModel:
     """Train on the Wisconsin rows, or on a user's `own` in their place."""
+    fit = RECIPES[recipe]
+    if sensitivity is not None:
+        if recipe != "tuned" or not 0 < sensitivity < 1:
+            raise NearbayesError("A sensitivity is above 0 and below 1, and needs the tuned recipe")
+        fit = partial(fit_tuned, sensitivity=sensitivity)
     samples = (wisconsin() if own is None else own).canonical()
     if (fewest := patients_in_rarer_class(samples)) < MIN_PATIENTS:
         raise NearbayesError(
             f"Training needs at least {MIN_PATIENTS} benign and {MIN_PATIENTS} malignant "
             f"patients, and one class has {fewest}"
         )
-    held_out = cross_validate(RECIPES[recipe], samples, repeats)
-    model = RECIPES[recipe](samples)
+    held_out = cross_validate(fit, samples, repeats)
+    model = fit(samples)
     settings = model.complete.get_params()
     settings["scores"] = [SCORE_NAMES[column] for column in settings.pop("columns")]
     del settings["textbook"]
+    if sensitivity is not None:
+        settings["sensitivity"] = sensitivity
     private = Source(name="Your own samples", rows=len(samples), credit="", licence="private")
+    source = (WISCONSIN if own is None else private).model_copy()
+    source.fingerprint = fingerprint_of(
+        samples.scores.astype(float).tolist(), samples.labels.tolist()
+    )
     method = f"{repeats} x nested {FOLDS}-fold cross-validation, grouped by patient"
     if len(held_out.samples) < repeats * len(samples):
         method += ", stopped once enough rows were tested"
@@ -62,7 +78,7 @@ def train_cancer(recipe: str, own: Samples | None = None, repeats: int = 1) -> T
         "features": FEATURES,
         "threshold": model.threshold,
         "parameters": settings,
-        "data": [WISCONSIN if own is None else private],
+        "data": [source],
         "training_rows_public": own is None,
         "quality": {"held_out": {"method": method, **summarise(held_out)}},
         "intended_use": "Research and teaching. This is not a diagnostic device.",

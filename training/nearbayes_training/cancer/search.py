@@ -85,14 +85,17 @@ def _first_within_noise(trials: list[Trial], errors: float) -> Trial:
     return next(each for each in trials if best.margin_over(each) <= errors)
 
 
-def sensitive_threshold(fit: NeighbourClassifier) -> float:
-    """The highest threshold expected to miss at most 1% of cancers, and never above one half.
+def sensitive_threshold(fit: NeighbourClassifier, sensitivity: float | None = None) -> float:
+    """The highest threshold expected to catch that share of cancers; by default, a cautious one.
 
     Adding up calibrated probabilities is steadier than counting the two or three actual misses.
     """
     order = np.argsort(fit.held_out_)
     cancers = (fit.held_out_ * fit.held_out_weights_)[order].cumsum()
-    first_flagged = fit.held_out_[order][np.searchsorted(cancers, _MISSED_SHARE * cancers[-1])]
+    missed = _MISSED_SHARE if sensitivity is None else 1 - sensitivity
+    first_flagged = fit.held_out_[order][np.searchsorted(cancers, missed * cancers[-1])]
+    if sensitivity is not None:
+        return float(np.floor(first_flagged * 1e5) / 1e5)
     # With few cancers, the benign rows' slight chances reach 1% alone, and all would be flagged.
     first_flagged = max(first_flagged, _LEAST_RISK * cancers[-1] / fit.held_out_weights_.sum())
     return float(np.clip(np.floor(first_flagged * 1000) / 1000, 0.001, 0.5))

@@ -1,7 +1,6 @@
 """The two SMS recipes, from messages to a model with its card."""
 
 import sys
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from nearbayes.core.folder import Arrays, Source
 from nearbayes.core.quality import quality
 from nearbayes.core.sms.features import any_script_1
 from nearbayes_training.export import TrainedModel
+from nearbayes_training.fingerprints import fingerprint_of
 from nearbayes_training.sms import checks, corpora
 from nearbayes_training.sms.classifier import SpamClassifier
 from nearbayes_training.sms.copies import FOLDS, folds_of, without_copies
@@ -49,10 +49,7 @@ def train_sms(recipe: str, own: Messages | None = None, alone: bool = False) -> 
             messages = without_copies(messages, of=own) + own  # the user's label wins
     print(f"Fitting {len(messages):,} messages", file=sys.stderr)
     pipeline, arrays, card = (_tuned if recipe == "tuned" else _textbook)(messages)
-    sources = [
-        Source(rows=rows, **corpora.CREDITS[origin])
-        for origin, rows in Counter(messages.origins).items()
-    ]
+    sources = [_source(messages, origin) for origin in dict.fromkeys(messages.origins)]
     card |= {
         "name": "sms",
         "recipe": recipe,
@@ -63,6 +60,12 @@ def train_sms(recipe: str, own: Messages | None = None, alone: bool = False) -> 
     }
     probes = ["", *messages.texts[:: 1 + len(messages) // 2000]]
     return TrainedModel(pipeline, arrays, card, probes)
+
+
+def _source(messages: Messages, origin: str) -> Source:
+    rows = messages[messages.origins == origin]
+    fingerprint = fingerprint_of(map(str, rows.texts), map(str, rows.labels))
+    return Source(rows=len(rows), fingerprint=fingerprint, **corpora.CREDITS[origin])
 
 
 def _check_enough(own: Messages, alone: bool) -> None:
