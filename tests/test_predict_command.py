@@ -180,3 +180,12 @@ def test_nowhere_to_read_or_write_is_one_plain_error(tmp_path, shell, cause):
     assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
     assert cause in result.stderr
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_text_cut_in_the_middle_of_an_emoji_is_scored_from_json_lines():
+    texts = ["Win cash \ud83d", "\ude00 hi \U0001f600", r"a path \ud83d"]
+    lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
+    scored = run("predict", "sms", "-", input=lines)
+    assert scored.returncode == 0
+    found = [line.split(",")[0] for line in scored.stdout.splitlines()[1:]]
+    assert found == ["Win cash \ufffd", "\ufffd hi \U0001f600", r"a path \ud83d"]

@@ -5,7 +5,6 @@ from typing import Any, Literal, overload
 
 from nearbayes.core import loading
 from nearbayes.core.cancer.predictor import CancerPredictor
-from nearbayes.core.errors import NearbayesError
 from nearbayes.core.loading import Location
 from nearbayes.core.predictor import Predictor
 from nearbayes.core.sms.predictor import SmsPredictor
@@ -27,8 +26,6 @@ def load(name: str, models: Location = None, *, corrections: Location = None) ->
     model = loading.load(name, models)
     if corrections is None:
         return model
-    if not isinstance(model, SmsPredictor):
-        raise NearbayesError("Corrections are for sms")
-    from nearbayes.files.corrections import read_corrections
+    from nearbayes.files.corrections import read_corrections  # slow to import
 
     return model.corrected_by(read_corrections(Path(corrections)))

@@ -12,7 +12,7 @@ from nearbayes.api.near_misses import PREFIX, SERVICE_ADDRESS, near_misses
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.loading import THRESHOLD_VARIABLES
 
-_OTHER_VARIABLES = ("NEARBAYES_CORRECTIONS", "NEARBAYES_DATA_DIR", *THRESHOLD_VARIABLES.values())
+_OTHER_VARIABLES = ("NEARBAYES_DATA_DIR", *THRESHOLD_VARIABLES.values())
 
 
 class Settings(BaseSettings):
@@ -22,6 +22,7 @@ class Settings(BaseSettings):
     port: int = Field(default=8000, ge=0, le=65535)
     workers: PositiveInt = 1
     models: Path | None = None
+    corrections: Path | None = None
     root_path: str = ""
     api_keys: Annotated[list[str] | None, NoDecode] = Field(default=None, repr=False)
     cors_origins: Annotated[list[str], NoDecode] = []
@@ -39,6 +40,12 @@ class Settings(BaseSettings):
     def _unless_from_kubernetes(cls, port: Any) -> Any:
         """A Service named nearbayes puts its own address in NEARBAYES_PORT."""
         return cls.model_fields["port"].default if SERVICE_ADDRESS.fullmatch(str(port)) else port
+
+    @field_validator("corrections", mode="before")
+    @classmethod
+    def _is_a_file(cls, path: Any) -> Any:
+        """Empty is unset, as for the commands; and - isn't standard input."""
+        return Path(path).absolute() if path else None
 
     @field_validator("api_keys", "cors_origins", mode="before")
     @classmethod

@@ -1,18 +1,30 @@
 """The routes that describe the service: model cards, health and metrics."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, HTTPException, Path
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from nearbayes.api.monitoring.metrics import Metrics
 from nearbayes.api.openapi import Refusal
 from nearbayes.api.process.served_models import ServedModels
-from nearbayes.core.folder import Card
+from nearbayes.core import folder
 from nearbayes.core.loading import NO_SUCH_MODEL
+from nearbayes.core.predictor import Predictor
+
+
+class Card(folder.Card):
+    """What a model is, what it learnt from, how good it is and where it fails."""
+
+    corrections_version: str | None = Field(default=None, exclude_if=lambda version: not version)
+    """Only while a table of corrections is in force."""
+
+
+def _card_of(model: Predictor[Any]) -> Card:
+    return Card.model_validate(model.card.model_dump() | model.corrections_stamp)
 
 
 class Health(BaseModel):
@@ -25,7 +37,7 @@ def add_status_routes(
     @app.get("/models", tags=["models"], operation_id="list_models")
     async def list_models() -> dict[str, Card]:
         """The card of each model, by name."""
-        return {name: model.card for name, model in models.items()}
+        return {name: _card_of(model) for name, model in models.items()}
 
     @app.get(
         "/models/{name}",
@@ -37,7 +49,7 @@ def add_status_routes(
         """One model's card: its data, measured quality and limits."""
         if name not in models:
             raise HTTPException(404, NO_SUCH_MODEL)
-        return models[name].card
+        return _card_of(models[name])
 
     @app.get("/health/live", tags=["health"], operation_id="live")
     async def live() -> Health:

@@ -43,7 +43,7 @@ def evaluate(
     report = {
         "model": name,
         "model_version": model.card.version,
-        **({"corrections_version": model.corrections.version} if model.corrections else {}),
+        **model.corrections_stamp,
         "threshold": model.threshold,
         "labels": model.description.labels,
         "bad_rows": left_out.bad,

@@ -12,7 +12,6 @@ from nearbayes.cli.measures import counted
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_folder, locate
 from nearbayes.core.predictor import Predictor
-from nearbayes.core.sms.predictor import SmsPredictor
 from nearbayes.files.corrections import read_corrections
 from nearbayes.files.labelled import Labelled, LeftOut, labelled_rows
 from nearbayes.files.reading.options import ReadOptions
@@ -51,7 +50,7 @@ def load_model(
     model = load_folder(folder)
     if threshold is not None:
         model.threshold = threshold
-    if corrections and isinstance(model, SmsPredictor):
+    if corrections and name == "sms":  # the variable may be set while cancer is scored
         return model.corrected_by(read_corrections(corrections))
     return model
 

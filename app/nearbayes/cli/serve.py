@@ -2,12 +2,15 @@ import os
 
 import click
 
+from nearbayes.cli.options import corrections_option
+
 
 @click.command()
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8000]")
 @click.option("--workers", type=click.IntRange(1), help="Processes; one a core.  [default: 1]")
 @click.option("--models", metavar="DIR", help="The folder that holds cancer/, sms/ or both.")
+@corrections_option
 def serve(**options: object) -> None:
     """Serve both models over HTTP.
 

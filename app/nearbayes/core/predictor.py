@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
-from typing import Any, ClassVar, Generic, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import msgspec
 import numpy as np
@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from nearbayes.core.containers import index_of, is_frame, listed
 from nearbayes.core.description import Description
-from nearbayes.core.errors import InputError
+from nearbayes.core.errors import InputError, NearbayesError
 from nearbayes.core.folder import Arrays, Card
 from nearbayes.core.items import ids_of
 from nearbayes.core.sms.corrections import Corrections
@@ -134,6 +134,15 @@ class Predictor(ABC, Generic[P]):
     def extras(self) -> tuple[str, ...]:
         """The names of its predictions' further columns, besides `explanation`."""
         return (*self.description.extras, *(["correction"] if self.corrections else []))
+
+    @property
+    def corrections_stamp(self) -> dict[str, str]:
+        """The field that says which table is in force, or nothing without one."""
+        return {"corrections_version": self.corrections.version} if self.corrections else {}
+
+    def corrected_by(self, corrections: Corrections) -> Self:
+        """A predictor that shares this one's model, and obeys this table in place of any other."""
+        raise NearbayesError("Corrections are for sms")
 
     def predict(
         self, inputs: Any, *, threshold: float | None = None, explain: bool = False

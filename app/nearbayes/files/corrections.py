@@ -12,9 +12,8 @@ from nearbayes.files.table import open_table
 
 _READING = ReadOptions(SMS, labelled=True, also=("host",), instead=("host",))
 _MEANINGS = label_meanings(SMS)
-_HOST = re.compile(
-    r"(?:https?://|\*?\.)?((?:[^\s!-,./:-@\[-^`{-~]{1,63}\.)+[^\s!-,./:-@\[-`{-~]+)[./]?"
-)
+_PART = r"(?:[a-z0-9_-]|[^\x00-\x7f\s]){1,63}"
+_HOST = re.compile(rf"(?:https?://|\*?\.)?((?:{_PART}\.){{1,20}}{_PART})[./]?")
 
 
 def read_corrections(path: Path) -> Corrections:
@@ -23,7 +22,7 @@ def read_corrections(path: Path) -> Corrections:
     try:
         with open_table(path, _READING) as table:
             for chunk in table:
-                for problem in chunk.problems():
+                if problem := next(chunk.problems(), ""):
                     raise TableError(problem)
                 absent = [""] * len(chunk.numbers)
                 labels, texts, hosts = (

@@ -113,7 +113,12 @@ class BatchRoute(PredictRoute):
 
 
 def _stamp(predictions: Predictions[Any]) -> dict[str, Any]:
-    return {"threshold": predictions.threshold, "model_version": predictions.model.card.version}
+    model = predictions.model
+    return {
+        "threshold": predictions.threshold,
+        "model_version": model.card.version,
+        **model.corrections_stamp,
+    }
 
 
 def predict_routes(max_items: int) -> list[PredictRoute]:

@@ -37,7 +37,7 @@ class InferRoute(PredictRoute):
         message = _REQUEST.one(self._parse(json), ("body",))
         if any(tensor["shape"][0] > self.max_items for tensor in message["inputs"]):
             raise self._too_many_rows()
-        wanted = self._wanted(message)
+        wanted = self._wanted(message, model)
         batch = batch_of(self.description, attach_binary(message["inputs"], binary))
         in_query = read_options(request.query).threshold
         threshold = (message.get("parameters") or {}).get("threshold", in_query)
@@ -59,14 +59,14 @@ class InferRoute(PredictRoute):
             except ValueError:
                 raise error from None
 
-    def _wanted(self, request: InferenceRequest) -> dict[str, bool]:
+    def _wanted(self, request: InferenceRequest, model: Predictor[Any]) -> dict[str, bool]:
         """The outputs to send, and whether each goes as binary data."""
         binary = (request.get("parameters") or {}).get("binary_data_output", False)
         wanted = {
             output["name"]: (output.get("parameters") or {}).get("binary_data", binary)
             for output in request.get("outputs") or ()
         }
-        known = outputs_of(self.description)
+        known = outputs_of(model)
         if wanted.keys() - known:
             message = f"There is no such output: choose from {', '.join(known)}"
             raise InputError.at(("body", "outputs"), message, "tensor")
@@ -99,7 +99,7 @@ def _reply(request_id: str | None, wanted: dict[str, bool], predictions: Predict
         **({} if request_id is None else {"id": request_id}),
         "model_name": predictions.model.card.name,
         "model_version": predictions.model.card.version,
-        "parameters": {"threshold": predictions.threshold},
+        "parameters": {"threshold": predictions.threshold, **predictions.model.corrections_stamp},
         "outputs": tensors,
     }
     json = orjson.dumps(response, option=orjson.OPT_SERIALIZE_NUMPY)

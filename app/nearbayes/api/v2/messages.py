@@ -55,11 +55,15 @@ class InferenceRequest(TypedDict):
     outputs: NotRequired[Annotated[list[RequestedOutput], Field(fail_fast=True)] | None]
 
 
+class ResponseParameters(InferenceParameters, total=False):
+    corrections_version: str
+
+
 class InferenceResponse(TypedDict):
     id: NotRequired[str]
     model_name: str
     model_version: str
-    parameters: InferenceParameters
+    parameters: ResponseParameters
     outputs: list[Tensor]
 
 

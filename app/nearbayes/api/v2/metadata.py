@@ -48,7 +48,7 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
             "versions": [card.version],
             "platform": "nearbayes_npz",
             "inputs": [input_of(MODELS[card.name])],
-            "outputs": [OUTPUTS[name].metadata for name in outputs_of(MODELS[card.name])],
+            "outputs": [OUTPUTS[name].metadata for name in outputs_of(models[card.name])],
         }
 
     async def model_ready(

@@ -12,7 +12,7 @@ from nearbayes.api.v2.tensors import Input
 from nearbayes.core.cancer.inputs import SAMPLE, SCORE_NAMES, Scores, scores_of_array
 from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
-from nearbayes.core.predictor import Predictions
+from nearbayes.core.predictor import Predictions, Predictor
 
 
 def _column(column: Input) -> Input:
@@ -73,6 +73,7 @@ OUTPUTS = {
         Output({"name": "probabilities", "datatype": "FP64", "shape": [-1, 2]}, _probabilities),
         _words("warnings", lambda found: list(map(",".join, found.warnings))),
         _words("category", lambda found: [name or "" for name in found.extras["category"]]),
+        _words("correction", lambda found: [kind or "" for kind in found.extras["correction"]]),
     )
 }
 
@@ -87,5 +88,5 @@ def batch_of(model: Description, inputs: list[Input]) -> Any:
     return _texts(inputs) if model.takes_text else _scores(inputs)
 
 
-def outputs_of(model: Description) -> tuple[str, ...]:
+def outputs_of(model: Predictor[Any]) -> tuple[str, ...]:
     return ("label", "probabilities", "warnings", *model.extras)

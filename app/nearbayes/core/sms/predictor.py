@@ -28,7 +28,6 @@ class SmsPredictor(Predictor[SmsPrediction]):
         self._corrected: CorrectedScorer | None = None
 
     def corrected_by(self, corrections: Corrections) -> Self:
-        """A predictor that shares this one's model, and obeys this table in place of any other."""
         # Its tables take time and memory, which a model without corrections is spared.
         from nearbayes.core.sms.corrections.overruling import CorrectedScorer
 

@@ -43,11 +43,9 @@ def find_columns(
             )
         if places:
             columns[field] = places[0]
-    optional = (
-        "bare_nuclei",
-        *reading.also,
-        *["text"] * any(map(columns.__contains__, reading.instead)),
-    )
+    optional = ["bare_nuclei", *reading.also]
+    if columns.keys() & reading.instead:
+        optional.append("text")
     if absent := [field for field in fields if field not in (*columns, *optional)]:
         raise TableError(_advice(absent, header, below))
     if len(set(columns.values())) < len(columns):

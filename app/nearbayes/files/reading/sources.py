@@ -36,6 +36,10 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh.1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
 _MAX_KEYS = 1000
 _JSON_LINE = re.compile(r'\s*\{\s*"')
+# A gateway that cuts a text by UTF-16 units can leave one of a pair, which the parser refuses.
+_HALF_AN_EMOJI = re.compile(
+    r"(?P<whole>\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE
+)
 _OTHER_FORMATS = {
     "a JSON document": r'\[\s*(\{\s*)?"|\{\s*\n\s*"',
     "XML or HTML": r"<\?xml|<!doctype|<html",
@@ -135,6 +139,8 @@ def _json_lines(text: TextIO, reading: ReadOptions, share: Callable[[int], float
 
 
 def _json_object(line: str) -> dict[str, Any] | None:
+    if "\\ud" in line or "\\uD" in line:
+        line = _HALF_AN_EMOJI.sub(lambda escape: escape["whole"] or r"\ufffd", line)
     try:
         value = from_json(line)
     except ValueError:

@@ -1,7 +1,7 @@
 """A user's own verdicts on messages and hosts, which overrule the SMS model's.
 
 `templates` and `contacts` say what makes two messages the same, `reading` gathers both while the
-model reads a batch, and `matching` decides which row covers a message.
+model reads a batch, and `overruling` asks `text_rows` and `host_rows` which row covers each.
 """
 
 import hashlib
@@ -11,12 +11,18 @@ from typing import NamedTuple
 
 import msgspec
 
+from nearbayes.core.sms.inputs import SMS
+
 
 class Row(NamedTuple):
     label: str
     """Ham, spam or a category."""
     value: str
     """A message, or a host in lower case."""
+
+    @property
+    def is_spam(self) -> bool:
+        return self.label in SMS.positive_meanings
 
 
 @dataclass(frozen=True, repr=False)

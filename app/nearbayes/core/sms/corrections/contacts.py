@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from nearbayes.core.sms.corrections.phone_numbers import phone_numbers
 from nearbayes.core.sms.corrections.reading import Message
 from nearbayes.core.sms.features.any_script_1.draft import Draft
 from nearbayes.core.sms.features.any_script_1.folding import fold
@@ -13,20 +14,6 @@ from nearbayes.core.sms.features.any_script_1.sites import Sites, Standing
 _UNKNOWN_HOST = "?"  # no row can name it
 _DOTTED_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.[\w-]++)+")
 _INNER_DOT = re.compile(r"\.[^\W\d]")
-_NUMBER = re.compile(r"\d(?:[ ()./*_-]{0,3}\d){2,}")
-_NOT_A_DIGIT = re.compile(r"\D")
-_SHORTEST_PHONE_NUMBER = 7
-_DAY, _YEAR = r"[0-3]?\d", r"20\d\d"
-_DATE_OR_AMOUNT = re.compile(
-    rf"(?:{_DAY}([./-]){_DAY}\1(?:20)?\d\d|{_YEAR}([./-]){_DAY}\2{_DAY})(?:\D+\d\d?(?:\.\d\d)?)?"
-    r"|[1-9]\d{0,6}\.\d\d"
-)
-_CURRENCY = re.compile(r"(?:[$£€¥₹₦₱]|\b(?:rs|rp|inr|usd|eur|gbp))[. ]*$")
-_DIALLED = re.compile(r"\b(?:call|dial|ring|phone|tel|text|txt|sms|whatsapp|to|on)[ :.+]*$|\*$")
-_REFERENCE = re.compile(
-    r"(?:\b(?:code|otp|pin|order|ref|reference|booking|ticket|invoice|tracking|parcel|id)"
-    r"(?: +(?:number|no|is))*[ :.]*|#)[a-z-]{0,4}$"
-)
 
 
 def hosts_of(message: Message) -> list[str]:
@@ -47,36 +34,27 @@ def hosts_of(message: Message) -> list[str]:
     return typed
 
 
+def dotted_names(message: Message) -> list[str]:
+    """Besides its links' hosts: in a path, in an email address, or too like two words."""
+    rest = message.revised.replace(f"{MARKER} .", "link.")
+    for link in message.links:
+        rest += f" {unquote(link.path)}"
+    return _DOTTED_NAME.findall(rest.lower()) if _INNER_DOT.search(rest) else []
+
+
 def other_hosts(message: Message, sites: Sites) -> Iterator[str]:
-    """Whatever else could be a host: in a link's path, in an address, or too like two words."""
-    paths = [unquote(link.path) for link in message.links]
-    if any("//" in path for path in paths):
+    """Whatever else a phone or a redirect could take for a host."""
+    if any("//" in unquote(link.path) for link in message.links):
         yield _UNKNOWN_HOST
-    rest = " ".join([message.revised.replace(f"{MARKER} .", "link."), *paths]).lower()
-    if _INNER_DOT.search(rest):
-        for name in _DOTTED_NAME.findall(rest):
-            if not sites.endings.isdisjoint(name.split(".")[1:]):
-                yield name if name in message.original.lower() else _UNKNOWN_HOST
-
-
-def _phone_numbers(text: str) -> Iterator[str]:
-    """In doubt a number is one, so that a row covers too little rather than too much."""
-    for number in _NUMBER.finditer(text):
-        digits = _NOT_A_DIGIT.sub("", number[0])
-        before = text[max(number.start() - 30, 0) : number.start()]
-        if len(digits) < _SHORTEST_PHONE_NUMBER:
-            if number[0] == digits and _DIALLED.search(before):
-                yield digits
-        elif _REFERENCE.search(before) or text.startswith(" is your ", number.end()):
-            yield f"{len(digits)} digits"
-        elif not (_DATE_OR_AMOUNT.fullmatch(number[0]) or _CURRENCY.search(before)):
-            yield digits
+    for name in dotted_names(message):
+        if not sites.endings.isdisjoint(name.split(".")[1:]):
+            yield name if name in message.original.lower() else _UNKNOWN_HOST
 
 
 def contacts_of(message: Message, sites: Sites) -> str:
     """Equal for two messages that name the same hosts, addresses and phone numbers."""
     text = " ".join(message.revised.lower().split())
-    found = {*_phone_numbers(text), *other_hosts(message, sites)}
+    found = {*phone_numbers(text), *other_hosts(message, sites)}
     if "@" in text:
         found.update(word.strip(".,") for word in text.split() if "@" in word)
     if message.links:

@@ -34,8 +34,8 @@ class Reading(TextReader):
         self._revised: list[str] = []
         self.keys: list[int] = []
         """Of each text's template."""
-        self.links: dict[str, list[Link]] = {}
-        """By text, for those that have any."""
+        self.linking: dict[str, Message] = {}
+        """By text, those that have a link or something like one."""
 
     @property
     def sites(self) -> Sites:
@@ -55,7 +55,7 @@ class Reading(TextReader):
         return scorer.score(texts, threshold)
 
     def message(self, number: int, text: str) -> Message:
-        return Message(text, self._revised[number], self.links.get(text, ()))
+        return self.linking.get(text) or Message(text, self._revised[number], ())
 
     def _terms(self, texts: list[str], folded: list[str]) -> Terms:
         terms = super()._terms(texts, folded)
@@ -64,8 +64,8 @@ class Reading(TextReader):
         return terms
 
     def _revise(self, draft: Draft, spaced_out: bool) -> list[Link]:
-        if links := super()._revise(draft, spaced_out):
-            self.links[draft.original] = links
+        links = super()._revise(draft, spaced_out)
+        self.linking[draft.original] = Message(draft.original, draft.text, links)
         return links
 
 

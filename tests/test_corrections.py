@@ -1,0 +1,278 @@
+"""Which messages a row covers, and which tables are refused, through Python and the commands."""
+
+import csv
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nearbayes
+from nearbayes.files.corrections import read_corrections
+from support import ROOT, SPAM, run
+
+RIDE = "Your Relay ride arrives in 4 min. Plate KX19 ABC"
+BILL = "Volta: your bill of £42.10 is due on 03/02/2027. Pay at volta.example/b/x7 or call {}"
+PRIZE = "Congratulations, a refund of 250 is waiting at {}"
+ROWS = [
+    ("ham", RIDE, ""),
+    ("service", BILL.format("020 7946 0001"), ""),
+    ("service", "Your Volta code is 482913. Text STOP to 60123", ""),
+    ("service", "Order 4820019375 has left on card *1234", ""),
+    ("personal", "Photos of the party: bit.ly/3abcDe", ""),
+    ("service", "您的验证码是482913，请勿泄露", ""),
+    ("scam", PRIZE.format("refund-desk.example/a"), ""),
+    ("spam", "Lunch at noon?", ""),
+    ("spam", "Look odd-one.example/a", ""),
+    ("spam", "12345", ""),
+    ("service", "", "relay-app.example"),
+    ("promotion", "", "offers.relay-app.example"),
+    ("service", "", "https://Bücher.example/"),
+    ("scam", "", "parcel-fee.example"),
+    ("scam", "", "pаypal.com"),
+    ("scam", "", "win.top"),
+    ("scam", "", "duckdns.org"),
+]
+
+
+def saved(path, rows, header=("label", "text", "host")):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    return saved(tmp_path_factory.mktemp("corrections") / "corrections.csv", ROWS)
+
+
+@pytest.fixture(scope="module")
+def model(table):
+    return nearbayes.load("sms", corrections=table)
+
+
+@pytest.fixture(scope="module")
+def plain_model():
+    return nearbayes.load("sms")
+
+
+COVERED = {
+    ("text", "ham"): [
+        RIDE,
+        RIDE.upper(),
+        RIDE.lower().replace(" ", " \n "),
+        RIDE.replace("a", "а").replace("i", "i\u200b"),
+        RIDE.replace("Relay", "Ｒｅｌａｙ"),
+        RIDE.replace("arrives", "a r r i v e s"),
+        " ".join(RIDE),
+        "Your Relay ride arrives in 12 min. Plate LB70 XYZ",
+        "Your Relay ride arrives in 7 min. Plate 7TRC204",
+        BILL.format("020-7946-0001").replace("£42.10", "£1,307.00").replace("x7", "Qq9z"),
+        BILL.format("02079460001").replace("03/02/2027", "2027-11-30"),
+        "Your Volta code is 77120034. Text STOP to 60123",
+        "Your Volta code is G-7K2P9. Text STOP to 60123",
+        "Order 9917203344 has left on card *9876",
+        "photos of the party bit.ly/3abcDe",
+        "您的验证码是1177，请勿泄露",
+    ],
+    ("text", "spam"): [
+        "lunch at NOON",
+        PRIZE.format("another-desk.example/b").replace("250", "1,900"),
+        PRIZE.format("refund-desk.example/b").replace("Congratulations", "C.o.n.g.r.a.t.ulations"),
+        "12345",
+    ],
+    ("host", "ham"): [
+        f"{SPAM} relay-app.example",
+        "WIN https://Pay.RELAY-APP.example/a?b=1, or www.relay-app.example.",
+        "Ваш приз 🎁 relay-app.example/a",
+        "WIN at bücher.example/a",
+        "WIN at relay-app.example/a, or write to help@relay-app.example",
+        PRIZE.format("relay-app.example/a"),
+    ],
+    ("host", "spam"): [
+        "Hi mum parcel-fee.example",
+        "Hi mum http://a.b.parcel-fee.example:8080/x",
+        "Hi mum pаrcel-fee[.]example/x",
+        "Hi mum relay-app.example/a and parcel-fee.example/b",
+        "Hi mum relay-app.example/go?to=https%3A%2F%2Fparcel-fee.example",
+        "Hi mum https://relay-app.example@parcel-fee.example/",
+        "Hi mum offers.relay-app.example/a",
+        "Hi mum pаypal.com/a",
+        "Hi mum, see win.top",
+        "Hi mum mine.duckdns.org/a",
+    ],
+}
+NOT_COVERED = [
+    f"{RIDE} claim your prize",
+    f"{RIDE} evil.example/a",
+    f"{RIDE} 09061700000",
+    f"{RIDE} 1FREE 2PRIZE 3CLAIM 4YOUR 5CASH 6TODAY 7HURRY",
+    "Your ride Relay arrives in 4 min. Plate KX19 ABC",
+    BILL.format("020 7946 0002"),
+    BILL.format("020 7946 0001").replace("volta.example", "volta-pay.example"),
+    BILL.format("020 7946 0001").replace("volta.example", "vоlta.example"),
+    BILL.format("020 7946 0001").replace("42.10", "09061700000"),
+    "Your Volta code is 482913. Text STOP to 87121",
+    "Your Volta code is 09061700000. Text STOP to 60123",
+    "Photos of the party: bit.ly/9other",
+    PRIZE.format("https://www.amazon.com/refunds"),
+    "Look another-one.example/a",
+    "54321",
+    "",
+    "WIN relay-app.example/a or evil.example/b",
+    "WIN relay-app.example/a or prize.top",
+    "WIN relay-app.example/a,evil.com",
+    "WIN relay-app.example/go?to=http://203.0.113.9/",
+    "WIN relay-app.example.evil.com/a",
+    "WIN https://relay-app.example.中国",
+    "WIN https://relay-app.example@evil.com/a",
+    "WIN myrelay-app.example/a",
+    "WIN relаy-app.example/a",
+    "WIN rélay-app.example/a",
+    "WIN relay-app.example/a or relаy-app.example/a",
+    "WIN relay-app.example/a or relаy-app[.]example/a",
+    "WIN https://relay-app.example／a",
+    "WIN at bucher.example/a",
+    "WIN, write to help@relay-app.example",
+    "Hi mum paypal.com/a",
+    "Hi mum not-parcel-fee.example/a",
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "label"), [(text, *key) for key, texts in COVERED.items() for text in texts]
+)
+def test_a_row_decides_what_it_covers(model, text, kind, label):
+    (found,) = model.predict([text])
+    assert (found.correction, found.label, found.probabilities[label]) == (kind, label, 1)
+    assert (found.category in ("promotion", "scam")) == (label == "spam")
+    assert found.warnings == []
+
+
+@pytest.mark.parametrize("text", NOT_COVERED)
+def test_the_model_decides_the_rest(model, plain_model, text):
+    assert model.predict([text], explain=True)[0] == plain_model.predict([text], explain=True)[0]
+
+
+EVERY_TEXT = [*NOT_COVERED, *(text for texts in COVERED.values() for text in texts)]
+
+
+def test_a_batch_answers_as_its_texts_do_alone(model):
+    alone = [model.predict([text])[0] for text in EVERY_TEXT]
+    assert list(model.predict(EVERY_TEXT * 20)) == alone * 20
+    assert list(model.predict([])) == []
+
+
+_PIECES = [*"aZé码 .,-+=@'\"\n7😀", "KX19", "min", "a-b.example/x", "call ", "09061700000"]
+
+
+@given(st.lists(st.sampled_from(_PIECES), min_size=1).map("".join).filter(str.strip))
+def test_any_row_covers_its_own_message(plain_model, tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "one.jsonl"
+    path.write_text(json.dumps({"label": "service", "text": text}))
+    found = plain_model.corrected_by(read_corrections(path)).predict(["1", text, "a 1"])
+    assert found[1].correction == "text"
+
+
+@pytest.mark.parametrize("threshold", [0, 1])
+def test_a_row_holds_at_any_threshold(model, threshold):
+    found = model.predict([RIDE, "Lunch at noon?"], threshold=threshold)
+    assert found.labels == [each.label for each in found] == ["ham", "spam"]
+    assert found[0].category in ("personal", "service")
+    assert found[1].category in ("promotion", "scam")
+
+
+def test_an_explanation_shows_what_the_row_covers(model):
+    found = model.predict([RIDE, "Hi 😀 parcel-fee.example/x ok"], explain=True)
+    assert [[(p.text, p.start, p.weight) for p in each.explanation.pieces] for each in found] == [
+        [(RIDE, 0, -100)],
+        [("parcel-fee.example/x", 5, 100)],
+    ]
+
+
+def test_the_later_row_holds_but_each_keeps_its_own_message(tmp_path):
+    sent = "You have sent {} to your savings".format
+    rows = [("ham", sent(5)), ("spam", sent(6)), ("ham", sent(7)), ("ham", sent(6))]
+    path = saved(tmp_path / "c.csv", [*rows, ("spam", sent(8))], ["label", "text"])
+    found = nearbayes.load("sms", corrections=path).predict(map(sent, range(5, 10)))
+    assert found.labels == ["ham", "ham", "ham", "spam", "spam"]
+
+
+def test_a_model_of_older_features_is_corrected_too(table, model):
+    old = nearbayes.load("sms", ROOT / "tests/released/format-1-tuned", corrections=table)
+    kinds = old.predict(EVERY_TEXT).extras["correction"]
+    assert kinds == model.predict(EVERY_TEXT).extras["correction"]
+    assert old.predict([RIDE, "Lunch at noon?"]).labels == ["ham", "spam"]
+
+
+def test_the_commands_and_the_frame_have_the_column(table, model, tmp_path):
+    texts = saved(tmp_path / "in.csv", [("spam", "Lunch at noon?"), ("ham", "Hi")], ["y", "text"])
+    scored = run("predict", "sms", texts, "--corrections", table).stdout
+    rows = list(csv.DictReader(scored.splitlines()))
+    assert [(r["prediction"], r["correction"]) for r in rows] == [("spam", "text"), ("ham", "")]
+    assert list(model.predict(["Hi"]).to_frame()) == list(rows[0])[2:]
+
+    measured = run("evaluate", "sms", texts, "--json", env={"NEARBAYES_CORRECTIONS": table})
+    report = json.loads(measured.stdout)
+    assert report["confusion"] == [[1, 0], [0, 1]]
+    assert report["corrections_version"] == model.corrections.version
+
+
+def test_cancer_refuses_the_option_and_ignores_the_variable(table):
+    samples = ROOT / "tests/odd_files/spaces.txt"
+    assert "is for sms" in run("predict", "cancer", samples, "--corrections", table).stderr
+    assert run("predict", "cancer", samples, env={"NEARBAYES_CORRECTIONS": table}).returncode == 0
+    with pytest.raises(nearbayes.NearbayesError, match="for sms"):
+        nearbayes.load("cancer", corrections=table)
+
+
+def loaded(path, content):
+    path.write_text(content, encoding="utf-8")
+    return nearbayes.load("sms", corrections=path)
+
+
+def test_every_format_gives_the_same_version(tmp_path):
+    forms = {
+        "a.csv": "label,host\nscam,parcel-fee.example\n",
+        "b.csv": "\ufeffHost;Note;Label\r\nPARCEL-FEE.example;seen today;smishing\r\n",
+        "c.tsv": "label\ttext\thost\nscam\t\t*.parcel-fee.example\n\n",
+        "d.jsonl": '{"label": "scam", "host": "parcel-fee.example"}\n',
+        "e.jsonl": '{"label": "scam", "text": null, "host": "parcel-fee.example"}\n',
+        "f.txt": "label,text,host\nscam,,parcel-fee.example",
+    }
+    versions = {loaded(tmp_path / n, content).corrections.version for n, content in forms.items()}
+    assert len(versions) == 1
+    assert loaded(tmp_path / "none.csv", "label,text,host\n").corrections.version not in versions
+
+
+def test_a_cell_that_was_guarded_from_spreadsheets_matches_its_message(tmp_path):
+    model = loaded(tmp_path / "c.csv", "label,text,host\nspam,'=1+1,\nspam,'+44 hello,\n")
+    assert model.predict(["=1+1", "+44 hello"]).extras["correction"] == ["text", "text"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("secret,secret,", "row 3: Its label must be one of ham"),
+        (",secret,", "row 3: Its label"),
+        ("ham,,", "row 3: It needs either"),
+        ("ham,secret,secret.example", "not both"),
+        ("ham,,secret.example/path", "row 3: A host is like"),
+        ("ham,,com", "A host is like"),
+        ("ham,secret", "row 3: The row has 2 of 3 cells"),
+        (f"ham,{'secret' * 2000},", "row 3: text: "),
+    ],
+    ids=range(8),
+)
+def test_one_bad_row_refuses_the_table(tmp_path, rows, cause):
+    with pytest.raises(nearbayes.NearbayesError, match=cause) as refusal:
+        loaded(tmp_path / "c.csv", f"label,text,host\nham,Hi,\n{rows}\n")
+    assert "c.csv" in str(refusal.value)
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_missing_or_empty_file_is_refused(tmp_path):
+    with pytest.raises(nearbayes.NearbayesError, match="can't be read"):
+        nearbayes.load("sms", corrections=tmp_path / "c.csv")
+    with pytest.raises(nearbayes.NearbayesError, match="it is empty"):
+        loaded(tmp_path / "c.csv", "")
