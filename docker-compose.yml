@@ -18,3 +18,17 @@ services:
     ports: ["127.0.0.1:9090:9090"]
     volumes: ["./deploy/prometheus:/etc/prometheus:ro"]
     restart: unless-stopped
+
+  grafana:
+    profiles: [monitoring]
+    image: docker.io/grafana/grafana:12.1.0
+    ports: ["127.0.0.1:3000:3000"]
+    environment: # anyone on this machine may look, and there is no admin with a default password
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/provisioning/dashboards/nearbayes.json
+    volumes:
+      - ./deploy/grafana/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./deploy/grafana/datasources:/etc/grafana/provisioning/datasources:ro
+    restart: unless-stopped

@@ -32,6 +32,11 @@ def publish(models, name, threshold):
     return card.version
 
 
+def edit_card(folder, **fields):
+    card = folder / CARD
+    card.write_text(json.dumps(json.loads(card.read_bytes()) | fields))
+
+
 def metric(server, name, **labels):
     """The sum of the samples that have these labels."""
     text = server.http.get("/metrics", headers={"connection": "close"}).text

@@ -1,12 +1,17 @@
 import re
+import shutil
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client import CollectorRegistry, Histogram
 
+from nearbayes.api.monitoring.cards import card_gauges
 from nearbayes.api.monitoring.collectors import BulkHistogram
-from operating import metric
-from support import BENIGN, MALIGNANT, ROOT
+from nearbayes.core.folder import Card
+from nearbayes.core.quality import quality
+from operating import edit_card, metric, wait_for
+from support import BENIGN, MALIGNANT, ROOT, SPAM, serving
 
 
 def test_metrics_count_what_was_answered(server):
@@ -32,6 +37,61 @@ def test_metrics_count_what_was_answered(server):
     server.http.post("/predict/cancer/batch", json={"items": []})
     for (rise, name, labels), start in zip(expected, before, strict=True):
         assert metric(server, name, **labels) - start == rise, name
+
+
+def test_categories_are_counted_as_answered(server):
+    texts = [SPAM, "Lunch at noon?", "See you at home tonight"]
+    categories = ("personal", "service", "promotion", "scam")
+    before = [metric(server, "categories_total", category=each) for each in categories]
+    batch = server.http.post("/predict/sms/batch", json={"items": [{"text": t} for t in texts]})
+    single = server.http.post("/predict/sms?explain=true", json={"text": SPAM})
+    answered = [each["category"] for each in [*batch.json()["predictions"], single.json()]]
+    for category, start in zip(categories, before, strict=True):
+        rise = metric(server, "categories_total", category=category) - start
+        assert rise == answered.count(category)
+
+
+def test_corrections_are_counted_with_their_version_and_none_of_their_rows(tmp_path):
+    table = tmp_path / "corrections.csv"
+    table.write_text("label,text,host\nham,Your ride is here,\nscam,,parcel-fee.example\n")
+    texts = ["Your ride is here", "your ride is HERE", "See https://parcel-fee.example/r", "Hello"]
+    with serving("--workers", 2, "--corrections", table) as server:
+        batch = server.http.post("/predict/sms/batch", json={"items": [{"text": t} for t in texts]})
+        in_force = {"model": "corrections", "version": batch.json()["corrections_version"]}
+        wait_for(lambda: metric(server, "corrections_total") == 3)
+        assert metric(server, "corrections_total", kind="host") == 1
+        wait_for(lambda: metric(server, "model_workers", **in_force) == 2)
+
+        table.write_text("label,text\nunheard of,Your ride is here\n")
+        wait_for(lambda: metric(server, "failed_reloads_total", model="corrections") == 2)
+        assert metric(server, "model_workers", **in_force) == 2
+
+        table.write_text("label,text\nham,Your ride is here\n")
+        wait_for(lambda: metric(server, "model_workers", **in_force) == 0)
+        assert metric(server, "model_workers", model="corrections") == 2
+        assert not re.search("ride|parcel", server.http.get("/metrics").text)
+
+
+def test_the_baseline_is_that_of_the_cards_held_out_rows():
+    card = Card.model_validate_json((ROOT / "models/sms/card.json").read_bytes())
+    ham, spam = [0.0, 0.1, 0.15, 0.25], [0.25, 0.75, 0.7, 0.85]
+    card.quality = {"held_out": quality([0] * 4 + [1] * 4, ham + spam, 0.5)}
+    gauges = {each.name: [sample.value for sample in each.samples] for each in card_gauges([card])}
+    assert gauges["nearbayes_baseline_probability"] == pytest.approx([sum(ham + spam) / 8])
+    assert gauges["nearbayes_baseline_unsure_ratio"] == pytest.approx([0.25, 0.75])
+
+
+def test_a_new_service_has_failures_at_zero_and_whatever_its_cards_hold(models):
+    shutil.rmtree(models / "sms")
+    shutil.copytree(ROOT / "tests/released/format-1-tuned/sms", models / "sms")
+    edit_card(models / "cancer", quality={}, trained_at="1970-01-01T02:00:00+01:00")
+    with serving("--models", models) as server:
+        text = server.http.get("/metrics").text
+    assert re.findall(r'^nearbayes_baseline_probability{model="(\w+)"', text, re.M) == ["sms"]
+    dates = re.findall(r"^nearbayes_model_trained_timestamp_seconds(.*)", text, re.M)
+    assert dates == ['{model="cancer"} 3600.0']
+    assert 'nearbayes_requests_total{route="/predict/sms",status="500"} 0.0' in text
+    assert 'nearbayes_failed_reloads_total{model="corrections"} 0.0' in text
 
 
 @given(st.lists(st.lists(st.integers(0, 12)), min_size=1))

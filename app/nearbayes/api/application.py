@@ -32,12 +32,10 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     configure_logging()
     settings = settings or read_settings()
     models = ServedModels(settings)
-    metrics, budget = Metrics(models), BodyBudget(settings)
     routes = predict_routes(settings.max_batch_items)
-    endpoints = {
-        route.path: Endpoint(route, models, budget, metrics)
-        for route in routes + v2.infer_routes(settings.max_batch_items)
-    }
+    all_routes = routes + v2.infer_routes(settings.max_batch_items)
+    metrics, budget = Metrics(models, [route.path for route in all_routes]), BodyBudget(settings)
+    endpoints = {route.path: Endpoint(route, models, budget, metrics) for route in all_routes}
     fixed = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
     keys, log = Keys(settings.api_keys), RequestLog(metrics, settings.access_log)
     connections = Connections(ShortPath(fixed, keys, log, settings), settings)
@@ -64,7 +62,7 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
             document(
                 app, [*map(describe, routes), *v2.describe_infer_routes()], bool(settings.api_keys)
             ),
-            routes + v2.infer_routes(settings.max_batch_items),
+            all_routes,
             models,
         )
     )

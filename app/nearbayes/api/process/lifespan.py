@@ -34,7 +34,7 @@ class Lifespan:
     async def _tick(self) -> None:
         while True:
             self._connections.check()
-            self._metrics.fold()
+            self._metrics.count_pending()
             await asyncio.sleep(_TICK_SECONDS)
 
     def _notice_sigterm(self) -> None:

@@ -1,0 +1,37 @@
+"""What the served models' cards say, as gauges to hold live traffic against."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from statistics import fmean
+
+from prometheus_client.core import GaugeMetricFamily, Metric
+
+from nearbayes.core.folder import Card
+from nearbayes.core.loading import MODELS
+
+_UNSURE_FROM, _UNSURE_TO = 0.2, 0.8  # the alerts read the probability histogram at these edges
+
+
+def card_gauges(cards: Iterable[Card]) -> Iterator[Metric]:
+    trained = _gauge("model_trained_timestamp_seconds", "When the model was trained.")
+    mean = _gauge("baseline_probability", "Mean probability of the held-out rows.")
+    unsure = _gauge("baseline_unsure_ratio", "Held-out rows that scored 0.2 to 0.8.", "label")
+    for card in cards:
+        if card.trained_at:
+            trained.add_metric([card.name], card.trained_at.timestamp())
+        # No checksum covers a card's quality, and an edit there mustn't cost every other metric.
+        with suppress(KeyError, TypeError, ValueError):
+            bins = card.quality["held_out"]["reliability"]
+            rows = [each["rows"] for each in bins]
+            mean.add_metric([card.name], fmean([each["predicted"] for each in bins], rows))
+            is_unsure = [_UNSURE_FROM <= each["from"] < _UNSURE_TO for each in bins]
+            negatives = [each["rows"] * (1 - each["observed"]) for each in bins]
+            positives = [each["rows"] * each["observed"] for each in bins]
+            negative, positive = MODELS[card.name].labels
+            unsure.add_metric([card.name, negative], fmean(is_unsure, negatives))
+            unsure.add_metric([card.name, positive], fmean(is_unsure, positives))
+    yield from (trained, mean, unsure)
+
+
+def _gauge(name: str, about: str, *labels: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"nearbayes_{name}", about, labels=["model", *labels])
