@@ -19,6 +19,7 @@ ROWS = [
     ("service", BILL.format("020 7946 0001"), ""),
     ("service", "Your Volta code is 482913. Text STOP to 60123", ""),
     ("service", "Order 4820019375 has left on card *1234", ""),
+    ("service", "A right answer to 60123 enters the draw", ""),
     ("personal", "Photos of the party: bit.ly/3abcDe", ""),
     ("service", "您的验证码是482913，请勿泄露", ""),
     ("scam", PRIZE.format("refund-desk.example/a"), ""),
@@ -65,6 +66,7 @@ COVERED = {
         RIDE.replace("Relay", "Ｒｅｌａｙ"),
         RIDE.replace("arrives", "a r r i v e s"),
         " ".join(RIDE),
+        " ".join(RIDE.replace(" ", "")),
         "Your Relay ride arrives in 12 min. Plate LB70 XYZ",
         "Your Relay ride arrives in 7 min. Plate 7TRC204",
         BILL.format("020-7946-0001").replace("£42.10", "£1,307.00").replace("x7", "Qq9z"),
@@ -114,6 +116,7 @@ NOT_COVERED = [
     BILL.format("020 7946 0001").replace("42.10", "09061700000"),
     "Your Volta code is 482913. Text STOP to 87121",
     "Your Volta code is 09061700000. Text STOP to 60123",
+    "A right answer to 87121 enters the draw",
     "Photos of the party: bit.ly/9other",
     PRIZE.format("https://www.amazon.com/refunds"),
     "Look another-one.example/a",
@@ -131,6 +134,7 @@ NOT_COVERED = [
     "WIN rélay-app.example/a",
     "WIN relay-app.example/a or relаy-app.example/a",
     "WIN relay-app.example/a or relаy-app[.]example/a",
+    "WIN relay-app.example/a or help@relаy-app.example",
     "WIN https://relay-app.example／a",
     "WIN at bucher.example/a",
     "WIN, write to help@relay-app.example",
@@ -196,6 +200,15 @@ def test_the_later_row_holds_but_each_keeps_its_own_message(tmp_path):
     path = saved(tmp_path / "c.csv", [*rows, ("spam", sent(8))], ["label", "text"])
     found = nearbayes.load("sms", corrections=path).predict(map(sent, range(5, 10)))
     assert found.labels == ["ham", "ham", "ham", "spam", "spam"]
+
+
+def test_a_true_notice_and_its_forgery_each_keep_their_row(tmp_path):
+    notice = "Your card was used abroad. If it wasn't you, call {}".format
+    texts = [notice("0345 600 0001"), notice("0906 170 0002"), notice("0906 170 0003")]
+    for order in (1, -1):
+        rows = [("ham", texts[0], ""), ("spam", texts[1], "")][::order]
+        found = nearbayes.load("sms", corrections=saved(tmp_path / "c.csv", rows)).predict(texts)
+        assert found.probability == [0, 1, 1]
 
 
 def test_a_model_of_older_features_is_corrected_too(table, model):
@@ -271,8 +284,10 @@ def test_one_bad_row_refuses_the_table(tmp_path, rows, cause):
     assert "secret" not in str(refusal.value)
 
 
-def test_a_missing_or_empty_file_is_refused(tmp_path):
+def test_a_missing_empty_or_foreign_file_is_refused(tmp_path):
     with pytest.raises(nearbayes.NearbayesError, match="can't be read"):
         nearbayes.load("sms", corrections=tmp_path / "c.csv")
     with pytest.raises(nearbayes.NearbayesError, match="it is empty"):
         loaded(tmp_path / "c.csv", "")
+    with pytest.raises(nearbayes.NearbayesError, match="with the columns label, text and host"):
+        loaded(tmp_path / "c.csv", "label,site\nscam,parcel-fee.example\n")

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any
 
 from nearbayes.core.answers import Probability
 from nearbayes.core.cancer.predictor import CancerPredictor
@@ -22,12 +22,6 @@ THRESHOLD_VARIABLES = {name: f"NEARBAYES_{name.upper()}_THRESHOLD" for name in M
 Location = str | os.PathLike[str] | None
 
 
-@overload
-def load(name: Literal["cancer"], models: Location = None) -> CancerPredictor: ...
-@overload
-def load(name: Literal["sms"], models: Location = None) -> SmsPredictor: ...
-@overload
-def load(name: str, models: Location = None) -> Predictor[Any]: ...
 def load(name: str, models: Location = None) -> Predictor[Any]:
     """Load "cancer" or "sms" from `models/name`, or else the bundled one."""
     return load_folder(locate(name, models))

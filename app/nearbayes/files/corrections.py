@@ -12,6 +12,10 @@ from nearbayes.files.table import open_table
 
 _READING = ReadOptions(SMS, labelled=True, also=("host",), instead=("host",))
 _MEANINGS = label_meanings(SMS)
+_NO_OPTIONS = (
+    ". Those options don't apply to corrections: save them as CSV or JSON Lines in UTF-8, "
+    "with the columns label, text and host"
+)
 _PART = r"(?:[a-z0-9_-]|[^\x00-\x7f\s]){1,63}"
 _HOST = re.compile(rf"(?:https?://|\*?\.)?((?:{_PART}\.){{1,20}}{_PART})[./]?")
 
@@ -37,6 +41,8 @@ def read_corrections(path: Path) -> Corrections:
                         raise TableError(f"row {number}: {problem}")
     except OSError as error:
         raise TableError(f"{path} can't be read: {error.strerror}") from None
+    except TableError as error:
+        raise TableError(f"{error}{_NO_OPTIONS if ' --' in str(error) else ''}") from None
     return corrections
 
 

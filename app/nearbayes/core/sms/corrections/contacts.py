@@ -13,6 +13,7 @@ from nearbayes.core.sms.features.any_script_1.sites import Sites, Standing
 
 _UNKNOWN_HOST = "?"  # no row can name it
 _DOTTED_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.[\w-]++)+")
+_SIGN_OF_A_CONTACT = re.compile(r"[0-9@.](?:(?<!\.)|[^ .])")  # a digit, @, or a dot in a word
 _INNER_DOT = re.compile(r"\.[^\W\d]")
 
 
@@ -20,7 +21,7 @@ def hosts_of(message: Message) -> list[str]:
     """Each link's host as it was typed, since folding gives a look-alike the true one's name."""
     hosts = [link.host for link in message.links]
     text = message.original
-    if text.isascii():
+    if text.isascii() or not hosts:
         return hosts
     folded = fold(text).lower()
     origins = Draft(text, folded, traced=True).origins
@@ -46,13 +47,18 @@ def other_hosts(message: Message, sites: Sites) -> Iterator[str]:
     """Whatever else a phone or a redirect could take for a host."""
     if any("//" in unquote(link.path) for link in message.links):
         yield _UNKNOWN_HOST
-    for name in dotted_names(message):
-        if not sites.endings.isdisjoint(name.split(".")[1:]):
-            yield name if name in message.original.lower() else _UNKNOWN_HOST
+    if names := dotted_names(message):
+        typed, folded = message.original.lower(), fold(message.original).lower()
+        for name in names:
+            if not sites.endings.isdisjoint(name.split(".")[1:]):
+                is_undisguised = 0 < typed.count(name) == folded.count(name)
+                yield name if is_undisguised else _UNKNOWN_HOST
 
 
 def contacts_of(message: Message, sites: Sites) -> str:
     """Equal for two messages that name the same hosts, addresses and phone numbers."""
+    if not (message.links or _SIGN_OF_A_CONTACT.search(message.revised)):
+        return ""
     text = " ".join(message.revised.lower().split())
     found = {*phone_numbers(text), *other_hosts(message, sites)}
     if "@" in text:
@@ -63,7 +69,7 @@ def contacts_of(message: Message, sites: Sites) -> str:
         # Where anyone can publish, the path says whose page it is.
         standing = sites.standing(link.host.removeprefix("www."), link.site)
         if standing in (Standing.OPEN, Standing.SHORTENER):
-            found.add(link.path.rstrip(".,!)"))
+            found.add(link.path.lower().rstrip(".,!)"))
     if _UNKNOWN_HOST in found:
         found.add(message.original)
     return "\n".join(sorted(found))

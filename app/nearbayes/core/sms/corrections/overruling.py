@@ -62,11 +62,14 @@ class CorrectedScorer:
     def _verdicts(self, texts: list[str], reading: Reading) -> dict[int, Verdict]:
         """By the text's number. Only the few that a row may cover are looked at one by one."""
         suspects = set(compress(count(), map(self._texts.templates.__contains__, reading.keys)))
-        if linking := {text for text, it in reading.linking.items() if self._hosts.may_cover(it)}:
-            suspects.update(compress(count(), map(linking.__contains__, texts)))
-        verdicts = {}
+        spaced = {it.original: self._texts.key_of_spaced_out(it) for it in reading.spaced_out}
+        linking = {text for text, it in reading.linking.items() if self._hosts.may_cover(it)}
+        if others := linking.union(spaced):
+            suspects.update(compress(count(), map(others.__contains__, texts)))
+        verdicts: dict[int, Verdict] = {}
         for number in suspects:
-            key, message = reading.keys[number], reading.message(number, texts[number])
+            message = reading.message(number, texts[number])
+            key = spaced.get(message.original) or reading.keys[number]
             if row := self._texts.with_same_contacts(key, message):
                 verdicts[number] = "text", row
             elif verdict := self._by_host_or_spam_template(key, message):

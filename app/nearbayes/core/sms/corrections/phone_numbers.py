@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _NUMBER = re.compile(r"\d(?:[ ()./*_-]{0,3}\d){2,}")
 _NOT_A_DIGIT = re.compile(r"\D")
-_SHORTEST_NUMBER, _LONGEST_CODE = 7, 8  # in digits; a shorter number is a short code
+_USUAL_SHORT_CODE, _SHORTEST_NUMBER, _LONGEST_CODE = 5, 7, 8  # in digits
 _DAY, _YEAR = r"[0-3]?\d", r"20\d\d"
 _DATE_OR_AMOUNT = re.compile(
     rf"(?:{_DAY}([./-]){_DAY}\1(?:20)?\d\d|{_YEAR}([./-]){_DAY}\2{_DAY})(?:\D+\d\d?(?:\.\d\d)?)?"
@@ -18,6 +18,7 @@ _DIAL = re.compile(
     r"\b(?:call|dial|ring|phone|tel|contact|text|txt|sms|send|reply|stop|ligue|llam[ae]|envi[ae]"
     r"|appelez|envoyez)\b(?:.* (?:to|on|at|para|al|au|le))?[ :.+]*$"
 )
+_TO = re.compile(r"\b(?:to|para|al|au|an|naar|ke|na) $")
 _REFERENCE = re.compile(
     r"(?:\b(?:code|codigo|otp|pin|order|ref|reference|booking|ticket|invoice|tracking|parcel"
     r"|package|transaction|id)(?: +(?:number|no|is|es?))*[ :.]*|#)[a-z-]{0,4}$"
@@ -30,8 +31,7 @@ def phone_numbers(text: str) -> Iterator[str]:
         digits = _NOT_A_DIGIT.sub("", number[0])
         before = text[max(number.start() - _LOOK_BACK, 0) : number.start()]
         if len(digits) < _SHORTEST_NUMBER:
-            is_ussd = text.startswith("#", number.end())
-            if is_ussd or (_DIAL.search(before) and "/" not in number[0]):
+            if text.startswith("#", number.end()) or _is_short_code(number[0], before):
                 yield digits
         elif _REFERENCE.search(before) or text.startswith(" is your ", number.end()):
             if len(digits) > _LONGEST_CODE:
@@ -40,3 +40,9 @@ def phone_numbers(text: str) -> Iterator[str]:
             is_amount = len(digits) <= _LONGEST_CODE and _CURRENCY.search(before)
             if not is_amount:
                 yield digits
+
+
+def _is_short_code(number: str, before: str) -> bool:
+    if number.isdigit() and len(number) >= _USUAL_SHORT_CODE and _TO.search(before):
+        return True
+    return "/" not in number and bool(_DIAL.search(before))

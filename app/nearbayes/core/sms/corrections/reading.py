@@ -1,7 +1,6 @@
 """Reading a batch once, for the model and the corrections: twice would halve the throughput."""
 
 from collections.abc import Sequence
-from copy import copy
 from functools import cache
 from typing import NamedTuple
 
@@ -36,6 +35,7 @@ class Reading(TextReader):
         """Of each text's template."""
         self.linking: dict[str, Message] = {}
         """By text, those that have a link or something like one."""
+        self.spaced_out: list[Message] = []
 
     @property
     def sites(self) -> Sites:
@@ -48,8 +48,9 @@ class Reading(TextReader):
     def read_and_score(self, texts: list[str], threshold: float) -> Scores:
         scorer = self._scorer
         if isinstance(scorer, LanguageTables):
-            scorer = copy(scorer)  # other threads use the original
-            scorer._reader = self
+            # A copy, as other threads use the original. `copy` would take as long as a text does.
+            scorer = object.__new__(LanguageTables)
+            scorer.__dict__ = vars(self._scorer) | {"_reader": self}
         else:
             self.read(texts)
         return scorer.score(texts, threshold)
@@ -65,7 +66,9 @@ class Reading(TextReader):
 
     def _revise(self, draft: Draft, spaced_out: bool) -> list[Link]:
         links = super()._revise(draft, spaced_out)
-        self.linking[draft.original] = Message(draft.original, draft.text, links)
+        self.linking[draft.original] = message = Message(draft.original, draft.text, links)
+        if spaced_out:
+            self.spaced_out.append(message)
         return links
 
 
