@@ -39,6 +39,13 @@ def corpus(name):
     return path
 
 
+def needs_corpora():
+    from nearbayes_training.sms import corpora  # slow to import
+
+    for download in (corpora.COLLECTION, corpora.SMISHX, corpora.NUS):
+        corpus(download.name)
+
+
 def needs_nltk_data():
     from nearbayes.core.sms.features import textbook_1  # slow to import
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from support import ROOT, needs_corpora
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -49,6 +49,8 @@ def test_an_example_with_another_exit_status_fails(command):
     ids=lambda page: page.name,
 )
 def test_examples_print_what_the_page_shows(page, server, tmp_path, monkeypatch):
+    if page.name == "walkthrough.md":
+        needs_corpora()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     console, python = (

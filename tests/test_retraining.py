@@ -1,13 +1,33 @@
-"""The loop that docs/training.md describes: score, correct, train, serve."""
+"""The loop that docs/walkthrough.md describes: correct, retrain, compare, promote, roll back."""
 
 import json
+import shlex
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import product
 
+import numpy as np
+import pytest
+
+import nearbayes
+from nearbayes.cli.own_rows import read_own_rows
+from nearbayes.core.sms.inputs import SMS
+from nearbayes.files.reading.options import ReadOptions
 from nearbayes_training.sms import corpora
-from nearbayes_training.sms.transfer import transfer_sets
-from support import corpus, serving
+from nearbayes_training.sms.classifier import SpamClassifier
+from nearbayes_training.sms.messages import Messages
+from nearbayes_training.sms.transfer import OPTIONAL, transfer_sets
+from operating import metric, wait_for
+from support import SPAM, corpus, needs_corpora, serving
 from tables import command, predicted, saved
 
+BUNDLED = nearbayes.load("sms")
+RIDE = "Relay: your payment of £5 failed. Update your card at https://relay-app.top/pay/4821"
+SWAHILI = [
+    "Hongera umeshinda zawadi kubwa, tuma namba yako ya siri upokee fedha zako haraka",
+    "Tafadhali nitumie hiyo hela kwenye namba hii, jina litakuja tofauti rafiki yako",
+]
 # A club's genuine notices, which read like prize spam.
 NOTICES = [
     "Congratulations! You won {prize} in the Larkfield tombola. Claim it at the {place} today",
@@ -41,37 +61,121 @@ def other_messages():
     return [["text", "label"], *([text, "spam"] for text in spam), *([text, "ham"] for text in ham)]
 
 
-def test_corrections_take_effect_and_the_rest_holds(tmp_path):
-    for download in (corpora.COLLECTION, corpora.SMISHX, corpora.NUS):
-        corpus(download.name)
-    for name in ("ph-text-messages.csv", "one-time-codes.txt"):
-        corpus(f"sms/{name}")
-    others = saved(tmp_path / "others.csv", other_messages())
+@pytest.fixture(scope="module", autouse=True)
+def corpora_at_hand():
+    needs_corpora()
+    for name in OPTIONAL:
+        corpus(name)
 
+
+def ask(server, text):
+    """On a new connection, which either worker may take."""
+    reply = server.http.post("/predict/sms", json={"text": text}, headers={"connection": "close"})
+    assert reply.status_code == 200
+    return reply.json()
+
+
+@contextmanager
+def steady_traffic(server):
+    """Fails if any request does."""
+    done = threading.Event()
+
+    def send():
+        while not done.wait(0.02):
+            ask(server, SPAM)
+
+    with ThreadPoolExecutor() as pool:
+        sending = pool.submit(send)
+        try:
+            yield
+        finally:
+            done.set()
+        sending.result()
+
+
+def test_the_whole_loop_on_a_running_server(tmp_path, models):
     seen = notices(NOTICES[:12], PRIZES)
     unseen = notices(NOTICES[12:], ["a free dinner", "£50 cash"])
     scored = predicted("sms", saved(tmp_path / "inbox.txt", "\n".join(seen + unseen)))
-    wrong = {row["text"] for row in scored if row["prediction"] == "spam"}
-    assert len(wrong.intersection(unseen)) >= 0.5 * len(unseen)
+    flagged = {row["text"] for row in scored if row["prediction"] == "spam"}
+    assert len(flagged.intersection(unseen)) >= 0.5 * len(unseen)
+    wrong, *more = (text for text in seen if text in flagged)
+    data = saved(tmp_path / "more.csv", [["text", "label"], *([text, "ham"] for text in more)])
+    table, release = saved(tmp_path / "corrections.csv", "label,text\n"), tmp_path / "release"
+    env = {"NEARBAYES_MODELS": str(models)}
 
-    rows = [["text", "label"], *([text, "ham"] for text in seen if text in wrong)]
-    data = saved(tmp_path / "corrections.csv", rows)
-    result = command("train", "sms", "--data", data, "--out", tmp_path / "models")
-    assert result.exit_code == 0, result.stderr
-    new, bundled = next(x for x in result.stdout.splitlines() if "accuracy" in x).split()[1:]
-    assert float(new) > 0.9
-    assert float(bundled) == 0
+    def everywhere(text, **expected):
+        return all(expected.items() <= ask(server, text).items() for _ in range(20))
 
-    with serving("--models", tmp_path / "models") as server:
-        answer = server.http.post(
-            "/predict/sms/batch", json={"items": [{"text": text} for text in unseen]}
+    def switched_to(version):
+        wait_for(lambda: metric(server, "model_workers", version=version) == 2)
+
+    with serving("--workers", 2, "--corrections", table, env=env) as server, steady_traffic(server):
+        switched_to(old := nearbayes.load("sms").card.version)
+        assert everywhere(wrong, label="spam")
+        saved(table, [["label", "text"], ["service", wrong]])
+        wait_for(lambda: everywhere(wrong, label="ham", correction="text"), seconds=2)
+
+        result = command(
+            "train", "sms", "--data", data, "--corrections", table, "--out", release, env=env
         )
-    labels = [each["label"] for each in answer.json()["predictions"]]
-    assert labels.count("ham") >= 0.9 * len(unseen)
+        lines = result.stdout.splitlines()
+        assert lines[2].split() == ["new", "served"]
+        held_out, served = lines[4].split()[1:]
+        assert float(held_out) > 0.9
+        assert float(served) == 0
+        assert {f"Right: {data}, rows 2-{len(more) + 1}", f"Right: {table}, row 2"} <= set(lines)
+        assert "Larkfield" not in result.output + (release / "sms/card.json").read_text()
 
-    before, after = (
-        json.loads(command("evaluate", "sms", others, "--json", *models).stdout)
-        for models in ([], ["--models", tmp_path / "models"])
+        others = saved(tmp_path / "others.csv", other_messages())
+        result = command("compare", "sms", others, "--models", release, "--json", env=env)
+        assert result.exit_code == 0
+        assert json.loads(result.stdout)["broken"] <= 2
+
+        result = command("promote", release, "--to", models)
+        switched_to(nearbayes.load("sms", release).card.version)
+        assert [ask(server, text)["label"] for text in unseen].count("ham") >= 0.9 * len(unseen)
+        assert everywhere(wrong, correction="text")
+
+        command(*shlex.split(result.stdout.partition("back: nearbayes")[2]))
+        switched_to(old)
+        assert everywhere(more[0], label="spam")
+        assert metric(server, "failed_reloads_total") == 0
+
+
+@pytest.fixture(scope="module")
+def corrected():
+    """40 real Thai scams that the bundled model misses, one notice, and spam in Swahili."""
+    scams = list(dict.fromkeys(transfer_sets()["thai_spam"]))
+    missed = np.array(scams, object)[np.array(BUNDLED.predict(scams).labels) == "ham"]
+    texts = [*np.random.default_rng(1).permutation(missed)[:40], RIDE, *SWAHILI]
+    own = Messages.of(texts, ["scam"] * 40 + ["service"] + ["spam"] * len(SWAHILI))
+    model = SpamClassifier()
+    model.fit_messages(corpora.default_corpus() + own)
+    return model, own
+
+
+def test_forty_missed_scams_newly_flag_hardly_any_ham(corrected):
+    model, own = corrected
+    assert set(model.predict(own.texts[:40])) == {"spam"}
+    for name in ("thai_ham", "indonesian_ham", "indian_ham", "other_languages_ham", "nus_chat"):
+        ham = list(transfer_sets()[name][:2000])
+        newly = (model.predict(ham) == "spam") & (np.array(BUNDLED.predict(ham).labels) == "ham")
+        assert newly.mean() <= 0.002, name
+
+
+def test_one_notice_teaches_its_template_but_not_a_look_alike_of_its_host(corrected):
+    later = RIDE.replace("£5", "£12").replace("4821", "77")
+    forged = [later.replace("relay-app.", host) for host in ("relay-app-pay.", "re1ay-app.")]
+    assert BUNDLED.predict([later]).labels == ["spam"]
+    assert corrected[0].predict([later, *forged]).tolist() == ["ham", "spam", "spam"]
+
+
+def test_spam_alone_in_an_unknown_language_is_named_and_not_learnt(corrected, tmp_path):
+    model, own = corrected
+    assert model.predict(["Habari yako rafiki, tutaonana kesho asubuhi kwenye soko"]) == ["ham"]
+    rows = [["text", "label"], *zip(own.texts, own.labels, strict=True)]
+    read = read_own_rows(
+        [file := saved(tmp_path / "a.csv", rows)], ReadOptions(SMS, labelled=True), False, None
     )
-    for measure in ("recall", "specificity", "auc"):
-        assert after[measure] >= before[measure] - 0.02, measure
+    assert f"Not learnt: {file}, rows 43-44" in read.outcome(BUNDLED, model.learnt_)

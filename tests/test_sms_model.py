@@ -17,7 +17,7 @@ from nearbayes_training.sms.disguises import DISGUISES
 from nearbayes_training.sms.kinds import labels_of
 from nearbayes_training.sms.messages import Messages
 from nearbayes_training.sms.recipes import train_sms
-from support import ROOT, SPAM, corpus, needs_nltk_data, run, serving
+from support import ROOT, SPAM, corpus, needs_corpora, needs_nltk_data, run, serving
 
 MODEL = nearbayes.load("sms")
 PIPELINE = joblib.load(ROOT / "models/sms/pipeline.joblib")
@@ -33,8 +33,7 @@ TEXTS = st.text(max_size=80) | st.lists(st.sampled_from([*PARTS, " ", " ", " "])
 def test_training_gives_the_committed_model_and_meets_its_targets(tmp_path):
     for name in transfer.OPTIONAL:
         corpus(name)
-    for download in (corpora.COLLECTION, corpora.SMISHX, corpora.NUS):
-        corpus(download.name)
+    needs_corpora()
     result = run("train", "sms", "--out", tmp_path)
     assert result.returncode == 0, result.stderr
     card = json.loads((tmp_path / "sms/card.json").read_text())

@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nearbayes.cli import options, process
-from nearbayes.cli.measures import MEASURES, aligned, counted
+from nearbayes.cli.measures import MEASURES, aligned
+from nearbayes.core.errors import ModelError
 
 if TYPE_CHECKING:
+    from nearbayes.core.predictor import Predictor
     from nearbayes.files.labelled import Labelled
     from nearbayes_training.export import TrainedModel
 
@@ -42,6 +44,13 @@ if TYPE_CHECKING:
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     help="For cancer: the share of cancers to catch, such as 0.95. It sets the threshold.",
 )
+@click.option(
+    "--against",
+    metavar="DIR",
+    envvar="NEARBAYES_MODELS",
+    help="The served models, to compare with.  [default: NEARBAYES_MODELS, or the bundled ones]",
+)
+@options.corrections_option
 @options.table_options
 @options.label_option
 @process.cleaning_up_when_stopped()
@@ -54,42 +63,75 @@ def train(
     skip_bad_rows: bool,
     repeats: int,
     sensitivity: float | None,
+    against: str | None,
+    corrections: Path | None,
     **given: Any,
 ) -> None:
     """Train a model, evaluate it and write its folder."""
     options.refuse_other_models_options(name)
-    if not data and (alone or skip_bad_rows or any(map(options.was_given, given))):
+    corrections = corrections if name == "sms" else None
+    if not data and (skip_bad_rows or any(map(options.was_given, given))):
         raise click.UsageError("Those options need --data FILE")
 
     from nearbayes.cli import inputs
+    from nearbayes.cli.own_rows import read_own_rows
     from nearbayes.core.loading import MODELS, load
     from nearbayes.core.quality import quality
-    from nearbayes.files.labelled import Labelled, LeftOut
     from nearbayes_training.export import check_destination, export
 
     also = () if MODELS[name].takes_text else ("id",)
-    reading, left_out = inputs.read_options(name, labelled=True, also=also, **given), LeftOut()
+    reading = inputs.read_options(name, labelled=True, also=also, **given)
     check_destination(out / name)
-    own = Labelled.joined(list(inputs.read_labelled(data, reading, left_out))) if data else None
-    if left_out.bad and not skip_bad_rows:
-        raise click.ClickException(
-            f"Nothing was trained, because of {counted(left_out.bad, 'bad row')}. "
-            "Mend the data, or pass --skip-bad-rows"
-        )
+    own = read_own_rows(data, reading, skip_bad_rows, corrections)
+    if alone and not own:
+        raise click.UsageError("--alone needs --data FILE")
+    rows, old = own.labelled if own else None, {}
+    if rows:
+        title, model = _served(name, against)
+        old[title] = quality(rows.positive, model.score(rows.inputs).probability, model.threshold)
     trained = (
-        _cancer(recipe, own, repeats, sensitivity) if name == "cancer" else _sms(recipe, own, alone)
+        _cancer(recipe, rows, repeats, sensitivity)
+        if name == "cancer"
+        else _sms(recipe, rows, alone)
     )
-    held_out = trained.card["quality"]["held_out"]
-    columns = {"new": held_out}
-    if own:
-        bundled = load(name)
-        chances = bundled.score(own.inputs).probability
-        columns["bundled"] = quality(own.positive, chances, bundled.threshold)
     card = export(trained, out / name)
+    held_out = trained.card["quality"]["held_out"]
+    columns = {"new": held_out} | old
     click.echo(f"Wrote {out / name}, version {card.version}, threshold {card.threshold}")
     click.echo(f"Held out ({held_out['method']}):")
-    rows = [[each, *(column[each] for column in columns.values())] for each in ("rows", *MEASURES)]
-    click.echo(aligned([["", *columns], *rows]))
+    lines = [[each, *(column[each] for column in columns.values())] for each in ("rows", *MEASURES)]
+    click.echo(aligned([["", *columns], *lines]))
+    if own and name == "sms":
+        click.echo(own.outcome(load(name, out), getattr(trained.pipeline, "learnt_", None)))
+    if effect := card.quality.get("corpora"):
+        click.echo(_effect_on_corpora(**effect))
+
+
+def _served(name: str, models: str | None) -> "tuple[str, Predictor[Any]]":
+    """The model to compare with, and what to call it. Training may be meant to mend its folder."""
+    from nearbayes.cli.inputs import load_model
+
+    if models and Path(models, name).exists():
+        try:
+            return "served", load_model(name, models, None)
+        except ModelError as error:
+            click.echo(f"{error}. The bundled model is compared instead", err=True)
+    return "bundled", load_model(name, None, None)
+
+
+def _effect_on_corpora(
+    rows: int,
+    newly_right: int,
+    newly_flagged_ham: int,
+    newly_missed_spam: int,
+    newly_wrong_by_language: dict[str, int],
+) -> str:
+    languages = ", ".join(f"{name} {count:,}" for name, count in newly_wrong_by_language.items())
+    return (
+        f"Of the corpora's {rows:,} held-out texts, it newly gets "
+        f"{newly_flagged_ham + newly_missed_spam:,} wrong ({newly_flagged_ham:,} ham, "
+        f"{newly_missed_spam:,} spam{languages and f'; {languages}'}) and {newly_right:,} right."
+    )
 
 
 def _cancer(

@@ -39,6 +39,8 @@ def read_corrections(path: Path) -> Corrections:
                 ):
                     if problem := _add(corrections, meanings[label], text, host.strip()):
                         raise TableError(f"row {number}: {problem}")
+                    if text.strip():
+                        corrections.text_numbers.append(number)
     except OSError as error:
         raise TableError(f"{path} can't be read: {error.strerror}") from None
     except TableError as error:

@@ -34,6 +34,14 @@ class Table:
 
     def evidence(self, counts: Counts) -> tuple[Floats, NDArray[np.intp]]:
         """Each text's log likelihood in each kind, but for a constant; and its language."""
+        sums, lengths, languages = self._sums(counts)
+        return sums / lengths[:, None], languages
+
+    def lengths(self, counts: Counts) -> Floats:
+        """Of each text's TF-IDF vector."""
+        return self._sums(counts)[1]
+
+    def _sums(self, counts: Counts) -> tuple[Floats, Floats, NDArray[np.intp]]:
         languages = self.electorate.languages_of(counts)
         terms, bounds = counts.terms.indices, counts.terms.indptr
         rows = self.row_counts.cumsum(dtype=np.intp)[terms] - self.row_counts[terms]
@@ -41,7 +49,7 @@ class Table:
         used, columns = np.unique(rows, return_inverse=True)
         present = csr_array((np.ones(len(rows)), columns, bounds), (len(languages), len(used)))
         sums = present @ (self.weights[used] / SCALE)
-        return sums[:, :-1] / np.sqrt(np.maximum(sums[:, -1:], 1)), languages
+        return sums[:, :-1], np.sqrt(np.maximum(sums[:, -1], 1)), languages
 
 
 def fit_table(examples: Examples, vocabulary: Vocabulary, alpha: float) -> Table:

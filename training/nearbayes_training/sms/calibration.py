@@ -21,7 +21,7 @@ THRESHOLD = 0.667
 _EMPHASIS = {"service": 1.5, "personal/chat": 0.8}
 _OWN_EMPHASIS = 3
 _PULL = 5  # of a small language's settings toward those of all the small ones together
-_ABSENT = -1000  # the log prior of a kind that a language lacks
+ABSENT = -1000  # the log prior of a kind that a language lacks
 
 # Texts from one source can't teach the rest, which was chosen on the transfer check. The lists
 # shift the log priors by a text's standing: no link, well known, open, shortener, unknown.
@@ -43,11 +43,12 @@ class Calibration:
     log_priors: Floats
     """By language, standing and kind."""
 
+    def log_joint(self, evidence: Floats, languages: Any, standings: Any) -> Floats:
+        priors = self.log_priors[languages, standings]
+        return np.asarray(evidence * self.sharpness[languages, None] + priors)
+
     def probability(self, evidence: Floats, languages: Any, standings: Any) -> Floats:
-        log_joint = (
-            evidence * self.sharpness[languages, None] + self.log_priors[languages, standings]
-        )
-        return spam_probability(log_joint, self.kinds)
+        return spam_probability(self.log_joint(evidence, languages, standings), self.kinds)
 
 
 def _emphasis_of(examples: Examples) -> Floats:
@@ -103,6 +104,6 @@ def _likeliest(evidence: Floats, truth: Any, weights: Floats, start: Floats | No
         return pull * drift @ drift / 2 - weights @ np.log(right[:, 0]), slopes + pull * drift
 
     bounds = [(0.05, None)] + [(None, None)] * truth.shape[1]
-    settings = np.full(len(present) + 1, float(_ABSENT))
+    settings = np.full(len(present) + 1, float(ABSENT))
     settings[np.r_[True, present]] = minimize(loss, anchor, jac=True, bounds=bounds, tol=1e-12).x
     return settings

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,16 +13,18 @@ from nearbayes.core.sms.features.any_script_1.index import find_salts
 from nearbayes.core.sms.features.any_script_1.scoring import UNFAMILIAR
 from nearbayes.core.sms.features.any_script_1.terms import TextReader
 from nearbayes.core.sms.inputs import SMS, texts_of
-from nearbayes_training.sms.bayes import fit_table
-from nearbayes_training.sms.calibration import THRESHOLD, calibrate
-from nearbayes_training.sms.copies import FOLDS, folds_of
+from nearbayes_training.sms.bayes import Table, fit_table
+from nearbayes_training.sms.calibration import THRESHOLD, Calibration, calibrate
+from nearbayes_training.sms.copies import folds_of
 from nearbayes_training.sms.counts import Counts, Vocabulary
-from nearbayes_training.sms.examples import Examples, place
+from nearbayes_training.sms.examples import place
 from nearbayes_training.sms.kinds import categories_of, is_spam
 from nearbayes_training.sms.knowledge import knowledge
 from nearbayes_training.sms.messages import OWN, Messages
+from nearbayes_training.sms.narrow_kinds import with_corrections
 
 ALPHA = 0.3
+_FEW = 2000  # of a user's texts; up to this many, each was likely chosen for a reason
 
 
 class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -43,32 +45,44 @@ class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_messages(self, messages: Messages) -> Floats:
         """Gives each message's probability from a model and a calibration that never saw it."""
-        self.classes_, self.knowledge_ = np.array(SMS.labels), knowledge(messages)
+        own = messages.origins == OWN
+        few = own & (not own.all() and own.sum() <= _FEW)
+        self.classes_ = np.array(SMS.labels)
+        self.knowledge_ = knowledge(messages, vouching=messages.texts[few & ~messages.spam])
         texts = texts_of(messages.texts)
-        self.vocabulary_ = Vocabulary.of(texts, self._reader)
+        # Counted twice, a correction's pairs are kept though no other text has them.
+        self.vocabulary_ = Vocabulary.of([*texts, *messages.texts[few]], self._reader)
         counts = Counts.of(texts, self._reader, self.vocabulary_)
-        spoken = np.where(messages.origins == OWN, "", messages.languages)
-        examples = place(counts, self.vocabulary_, messages.labels, spoken)
+        spoken = np.where(own, "", messages.languages)
+        examples = place(counts, self.vocabulary_, messages.labels, spoken, few)
         self.languages_ = examples.language_names
         self.learnt_ = examples.languages != UNFAMILIAR
 
-        folds = folds_of(messages)
-        evidence, heard = self._held_out(examples, folds)
-        out_of_fold = np.empty(len(messages))
-        for fold in range(FOLDS):
-            test, rest = folds == fold, (folds != fold) & self.learnt_
-            calibration = calibrate(examples[rest], evidence[rest])
-            out_of_fold[test] = calibration.probability(
-                evidence[test], heard[test], counts.standings[test]
+        folds, pooled = folds_of(messages), examples.pooled
+        evidence = np.empty((len(messages), len(examples.all_kinds)))
+        tables = {}
+        for fold in np.unique(folds):
+            tables[fold] = fit_table(
+                examples[(folds != fold) & pooled], self.vocabulary_, self.alpha
             )
-        self.calibration_ = calibrate(examples[self.learnt_], evidence[self.learnt_])
-        self.table_ = fit_table(examples[self.learnt_], self.vocabulary_, self.alpha)
+            evidence[folds == fold] = tables[fold].evidence(counts[folds == fold])[0]
+
+        def finished(table: Table, rows: Any) -> tuple[Table, Calibration]:
+            calibration = calibrate(examples[rows & pooled], evidence[rows & pooled])
+            return with_corrections(table, calibration, examples[rows])
+
+        out_of_fold = np.empty(len(messages))
+        for fold in np.unique(folds):
+            test = folds == fold
+            out_of_fold[test] = _probability(*finished(tables.pop(fold), ~test), counts[test])
+        table = fit_table(examples[pooled], self.vocabulary_, self.alpha)
+        self.table_, self.calibration_ = finished(table, self.learnt_)
         return out_of_fold
 
     def predict_proba(self, X: Any) -> Floats:
         check_is_fitted(self)
         counts = Counts.of(texts_of(X), self._reader, self.vocabulary_)
-        spam = self.calibration_.probability(*self.table_.evidence(counts), counts.standings)
+        spam = _probability(self.table_, self.calibration_, counts)
         return np.column_stack([1 - spam, spam])
 
     def predict(self, X: Any) -> Any:
@@ -103,12 +117,6 @@ class SpamClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _reader(self) -> TextReader:
         return TextReader(self.knowledge_)
 
-    def _held_out(self, examples: Examples, folds: NDArray[Any]) -> tuple[Floats, NDArray[Any]]:
-        """Each text's evidence and language, from a table that was fitted without its fold."""
-        evidence = np.empty((len(folds), len(examples.all_kinds)))
-        languages = np.empty(len(folds), np.intp)
-        for fold in np.unique(folds):
-            test = folds == fold
-            table = fit_table(examples[~test & self.learnt_], self.vocabulary_, self.alpha)
-            evidence[test], languages[test] = table.evidence(examples.counts[test])
-        return evidence, languages
+
+def _probability(table: Table, calibration: Calibration, counts: Counts) -> Floats:
+    return calibration.probability(*table.evidence(counts), counts.standings)

@@ -37,6 +37,14 @@ def without_copies(messages: Messages, of: Messages) -> Messages:
     return messages[~np.isin(groups[len(of) :], groups[: len(of)])]
 
 
+def without_contradictions(messages: Messages, of: Messages) -> Messages:
+    """Without the near-copies of `of` that have the other label."""
+    both = of + messages
+    groups, spam = copy_groups(both.texts), both.spam
+    opposites = 2 * groups[: len(of)] + ~spam[: len(of)]
+    return messages[~np.isin((2 * groups + spam)[len(of) :], opposites)]
+
+
 def folds_of(messages: Messages) -> NDArray[Any]:
     """A fold for each message. Groups are dealt out label by label, so each fold has its share."""
     groups = copy_groups(messages.texts)
@@ -48,4 +56,9 @@ def folds_of(messages: Messages) -> NDArray[Any]:
     shuffle = np.random.default_rng(0).random(len(first))
     order = np.lexsort([shuffle, messages.labels[first].astype(str)])
     folds: NDArray[Any] = order.argsort()[group] % FOLDS
+    if own.any() and not own.all():
+        # The corpora keep the folds that they have alone, so a user's rows don't shake the rest.
+        by_group, of_corpora = folds[first], folds_of(messages[~own])
+        by_group[group[~own]] = of_corpora
+        folds[own], folds[~own] = by_group[group[own]], of_corpora
     return folds

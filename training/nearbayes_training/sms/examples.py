@@ -14,6 +14,7 @@ from nearbayes_training.sms.languages import Electorate
 
 OWN_LANGUAGE = "own"  # of a user's texts that are in none of the corpora's languages
 _LEAST_FOR_A_LANGUAGE = 10  # of ham, and of spam
+_LEAST_FOR_A_SAMPLE = 50  # likewise; fewer are taken for corrections, not a sample of the traffic
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,10 @@ class Examples:
     languages: NDArray[np.intp]
     memberships: NDArray[np.bool_]
     """By text and kind."""
+    labels: NDArray[Any]
     own: NDArray[np.bool_]
+    corrections: NDArray[np.bool_]
+    """A user's texts that get narrow kinds, if the pooled ones leave them in doubt."""
     language_names: NDArray[Any]
     kinds: NDArray[Any]
     """The ham ones first."""
@@ -33,15 +37,27 @@ class Examples:
         padded = [f"{kind}/padded" for kind in self.kinds[is_spam(self.kinds)]]
         return np.array([*self.kinds, *padded])
 
+    @property
+    def pooled(self) -> NDArray[np.bool_]:
+        """The texts that the kinds are learnt from."""
+        return np.asarray(self.memberships.any(axis=1))
+
     def __getitem__(self, rows: Any) -> "Examples":
-        by_text = ("counts", "languages", "memberships", "own")
+        by_text = ("counts", "languages", "memberships", "labels", "own", "corrections")
         return replace(self, **{name: getattr(self, name)[rows] for name in by_text})
 
 
 def place(
-    counts: Counts, vocabulary: Vocabulary, labels: NDArray[Any], spoken: NDArray[Any]
+    counts: Counts,
+    vocabulary: Vocabulary,
+    labels: NDArray[Any],
+    spoken: NDArray[Any],
+    few: NDArray[np.bool_],
 ) -> Examples:
-    """`spoken` names each text's language, and is empty for a user's own."""
+    """`spoken` names each text's language, and is empty for a user's own.
+
+    `few` marks a user's texts when they are so few that each is to come out right.
+    """
     own = spoken == ""
     names, sizes = np.unique(spoken[~own], return_counts=True)
     names = np.array(["", *names[np.argsort(-sizes, kind="stable")]], object)
@@ -52,12 +68,13 @@ def place(
         uses[:, 0] = 0
         electorate = Electorate.of(uses, np.bincount(languages[~own]), vocabulary)
         languages[own] = electorate.languages_of(counts[own])
-    # With spam alone, a language would itself become evidence of spam. Such rows stay unlearnt.
+    sizes = np.zeros((len(names), 2), int)
+    np.add.at(sizes, (languages[own], is_spam(labels[own]).astype(int)), 1)
     strange = languages == UNFAMILIAR
-    if (
-        own.all()
-        or np.bincount(is_spam(labels[strange]), minlength=2).min() >= _LEAST_FOR_A_LANGUAGE
-    ):
+    apart = own & ~strange & (sizes.min(axis=1) < _LEAST_FOR_A_SAMPLE)[languages]
+    corrections = apart | (few & ~strange)
+    # With spam alone, a language would itself become evidence of spam. Such rows stay unlearnt.
+    if own.all() or sizes[UNFAMILIAR].min() >= _LEAST_FOR_A_LANGUAGE:
         languages[strange], names = len(names), np.append(names, OWN_LANGUAGE)
 
     kinds, kind = np.unique(labels, return_inverse=True)
@@ -68,7 +85,17 @@ def place(
     wider = in_corpora[languages] & (is_spam(kinds) == is_spam(kinds)[kind, None])
     plain = own & np.isin(labels, SMS.labels) & wider.any(axis=1)
     memberships[plain] = wider[plain]
+    memberships[apart | (languages == UNFAMILIAR)] = False
     order = [
         each for each in np.argsort(is_spam(kinds), kind="stable") if memberships[:, each].any()
     ]
-    return Examples(counts, languages, memberships[:, order], own, names.astype(str), kinds[order])
+    return Examples(
+        counts,
+        languages,
+        memberships[:, order],
+        labels,
+        own,
+        corrections,
+        names.astype(str),
+        kinds[order],
+    )

@@ -55,13 +55,18 @@ def _prior_knowledge() -> Arrays:
         return dict(sites) | words | {"learnt_sites": as_lines([])}
 
 
-def knowledge(messages: Messages) -> Arrays:
-    """A site that several of the ham texts link to, and hardly any spam, is well known too."""
+def knowledge(messages: Messages, vouching: Iterable[str] = ()) -> Arrays:
+    """A site that several of the ham texts link to, and hardly any spam, is well known too.
+
+    One of the `vouching` texts is as good as several.
+    """
     prior = _prior_knowledge()
     reader, sites = TextReader(prior), Sites(prior)
     ham, spam = Counter[str](), Counter[str]()
     for text, is_spam in dict(zip(messages.texts, messages.spam, strict=True)).items():
         _, links = reader.revise(text)
         (spam if is_spam else ham).update({link.site for link in links})
+    for text in vouching:
+        ham.update({link.site: _LEAST_TEXTS for link in reader.revise(text)[1]})
     learnt = [site for site, uses in ham.items() if uses >= _LEAST_TEXTS * (1 + spam[site])]
     return prior | {"learnt_sites": as_lines(s for s in learnt if not sites.is_well_known(s))}

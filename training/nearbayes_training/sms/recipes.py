@@ -1,6 +1,7 @@
 """The two SMS recipes, from messages to a model with its card."""
 
 import sys
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from nearbayes_training.export import TrainedModel
 from nearbayes_training.fingerprints import fingerprint_of
 from nearbayes_training.sms import checks, corpora
 from nearbayes_training.sms.classifier import SpamClassifier
-from nearbayes_training.sms.copies import FOLDS, folds_of, without_copies
+from nearbayes_training.sms.copies import FOLDS, folds_of, without_contradictions
 from nearbayes_training.sms.knowledge import SITE_SOURCES
 from nearbayes_training.sms.messages import OWN, Messages
 
@@ -39,14 +40,13 @@ _LIMITS = {
 
 def train_sms(recipe: str, own: Messages | None = None, alone: bool = False) -> TrainedModel:
     """Train on the recipe's corpora and a user's `own` messages, or on those `alone`."""
-    if own is not None:
-        _check_enough(own, alone)
     if own is not None and alone:
+        _check_enough(own)
         messages = own
     else:
         messages = corpora.default_corpus() if recipe == "tuned" else corpora.textbook_split()[0]
         if own is not None:
-            messages = without_copies(messages, of=own) + own  # the user's label wins
+            messages = without_contradictions(messages, of=own) + own  # the user's label wins
     print(f"Fitting {len(messages):,} messages", file=sys.stderr)
     pipeline, arrays, card = (_tuned if recipe == "tuned" else _textbook)(messages)
     sources = [_source(messages, origin) for origin in dict.fromkeys(messages.origins)]
@@ -68,15 +68,29 @@ def _source(messages: Messages, origin: str) -> Source:
     return Source(rows=len(rows), fingerprint=fingerprint, **corpora.CREDITS[origin])
 
 
-def _check_enough(own: Messages, alone: bool) -> None:
-    texts = own.texts
-    parts = {"ham": texts[~own.spam], "spam": texts[own.spam]} if alone else {"labelled": texts}
-    for label, part in parts.items():
-        if (distinct := len(set(part))) < MIN_MESSAGES:
+def _check_enough(own: Messages) -> None:
+    for label, texts in {"ham": own.texts[~own.spam], "spam": own.texts[own.spam]}.items():
+        if (distinct := len(set(texts))) < MIN_MESSAGES:
             raise NearbayesError(
-                f"Training needs at least {MIN_MESSAGES} different {label} messages, "
-                f"and there are {distinct}"
+                f"Training on your messages alone needs at least {MIN_MESSAGES} different "
+                f"{label} messages, and there are {distinct}"
             )
+
+
+def _effect_on_corpora(messages: Messages, flagged: Any) -> dict[str, Any]:
+    """How the corpora's held-out answers differ from those of a model without the user's rows."""
+    rows = messages.origins != OWN
+    corpus, plain = messages[rows], SpamClassifier()
+    was_right = (plain.fit_messages(corpus) >= plain.threshold) == corpus.spam
+    is_right = flagged[rows] == corpus.spam
+    broken = was_right & ~is_right
+    return {
+        "rows": len(corpus),
+        "newly_right": int((is_right & ~was_right).sum()),
+        "newly_flagged_ham": int((broken & ~corpus.spam).sum()),
+        "newly_missed_spam": int((broken & corpus.spam).sum()),
+        "newly_wrong_by_language": dict(Counter(corpus.languages[broken]).most_common()),
+    }
 
 
 def _held_out(messages: Messages, chance: Any, threshold: float) -> dict[str, Any]:
@@ -94,6 +108,8 @@ def _tuned(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
     if OWN not in messages.origins:
         print("Checking the recipe on other sources", file=sys.stderr)
         measured |= checks.written_out_of_fold(messages, out_of_fold) | checks.run_checks()
+    elif not alone:
+        measured["corpora"] = _effect_on_corpora(messages, out_of_fold >= model.threshold)
     card = {
         "features": any_script_1.NAME,
         "threshold": model.threshold,

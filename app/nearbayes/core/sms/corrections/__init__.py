@@ -5,7 +5,7 @@ model reads a batch, and `overruling` asks `text_rows` and `host_rows` which row
 """
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Corrections:
 
     texts: list[Row]
     hosts: list[Row]
+    text_numbers: list[int] = field(default_factory=list)
+    """Of each text's row in its file."""
 
     @cached_property
     def version(self) -> str:
