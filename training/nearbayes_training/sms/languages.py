@@ -13,7 +13,7 @@ from nearbayes_training.sms.counts import TOKEN, Counts, Vocabulary
 MAIN = 1  # the language with the most texts
 _UNKNOWN_VOTE = 52
 _FULL_VOTES = 90, 255  # the least and the most that a language's own long word can have
-_VOTE_BY_NOVELTY = 330
+_VOTE_BY_NOVELTY, _NOVELTY_POWER = 330, 0.7
 _SIZE_POWER = 0.7  # under 1, so that a word that many languages use leans to the larger ones
 
 
@@ -26,15 +26,16 @@ class Electorate:
     @classmethod
     def of(cls, uses: NDArray[Any], sizes: NDArray[Any], vocabulary: Vocabulary) -> "Electorate":
         """`uses` counts each language's texts with each term, and `sizes` all its texts."""
-        rates = uses / np.maximum(sizes, 1)[:, None].astype(np.float32) ** _SIZE_POWER
+        # In double precision, or processors would round some votes differently.
+        rates = uses / np.maximum(sizes, 1)[:, None] ** _SIZE_POWER
         shares = rates.max(axis=0) / np.maximum(rates.sum(axis=0), 1e-9)
         homes = rates.argmax(axis=0)
         # The more of a language's words were seen once only, the more will be new in the next text.
         words = uses[:, vocabulary.worths > 0]
         new = ((words == 1).sum(axis=1) + 1) / (words.sum(axis=1) + 2)
-        full_votes = (_VOTE_BY_NOVELTY * (new / (1 - new)) ** 0.7).clip(*_FULL_VOTES)
+        full_votes = (_VOTE_BY_NOVELTY * (new / (1 - new)) ** _NOVELTY_POWER).clip(*_FULL_VOTES)
         # A short word that was seen rarely may well be some other language's too.
-        worths = vocabulary.worths ** (3 / np.sqrt(np.maximum(uses.max(axis=0), 1)))
+        worths = vocabulary.worths ** (3 / np.sqrt(np.maximum(uses.max(axis=0), 1), dtype=float))
         votes = full_votes[homes] * np.sqrt(shares) * worths
         votes[homes == UNFAMILIAR] = _UNKNOWN_VOTE
         votes *= vocabulary.sorts == TOKEN
