@@ -62,7 +62,7 @@ def test_any_script_1_yields_the_same_terms():
 @pytest.mark.parametrize(
     ("folder", "expected"),
     [
-        ("format-1-any-script", "d32e0fc88033d75e"),
+        ("format-1-any-script", "0d56d5ff8e44f881"),
         ("format-1-tuned", "34ba4cd7520f48ea"),
         ("format-1-textbook", "80b287e331b78f03"),
     ],

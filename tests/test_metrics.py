@@ -115,3 +115,10 @@ def test_the_alerts_and_the_manual_name_metrics_that_exist(server):
         named = set(re.findall(r"nearbayes_\w+", (ROOT / page).read_text(encoding="utf-8")))
         assert named
         assert named <= served
+
+
+def test_an_answer_that_a_ham_row_decided_counts_as_ham_at_any_threshold(tmp_path):
+    (table := tmp_path / "corrections.csv").write_text("label,text\nham,Lunch at noon?\n")
+    with serving("--corrections", table) as server:
+        server.http.post("/predict/sms?threshold=0", json={"text": "Lunch at noon?"})
+        assert metric(server, "predictions_total", model="sms", label="ham") == 1

@@ -1,5 +1,6 @@
 """What /metrics says. A request only appends to lists, which `count_pending` counts in bulk."""
 
+import math
 import os
 from collections import Counter as Tally
 from collections import defaultdict
@@ -86,7 +87,10 @@ class Metrics(Collector):
             self._by_column["correction"].labels("sms", kind)
 
     def record(self, name: str, predictions: Predictions[Any], is_batch: bool) -> None:
-        self._probabilities[name, predictions.threshold] += predictions.probability
+        threshold = predictions.threshold
+        if threshold == 0 and "correction" in predictions.extras:
+            threshold = math.ulp(0)  # a ham row holds even then, with a probability of exactly 0
+        self._probabilities[name, threshold] += predictions.probability
         if any(predictions.warnings):
             self._warned[name] += filter(None, predictions.warnings)
         for column, values in predictions.extras.items():
