@@ -51,8 +51,8 @@ def samples(rows: int) -> Iterator[list[object]]:
 
 def written_texts() -> list[tuple[str, str]]:
     return [
-        (path.parent.name, text)
-        for path in sorted(TRAINING.glob("written/*/*.txt"))
+        (path.relative_to(TRAINING).parts[2], text)
+        for path in sorted(TRAINING.glob("written/*/*/**/*.txt"))
         for text in path.read_text(encoding="utf-8").splitlines()
     ]
 
