@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nearbayes
+from nearbayes.core.near_copies import copy_groups
 from nearbayes_training.export import export
 from nearbayes_training.sms import corpora, transfer
 from nearbayes_training.sms.classifier import SpamClassifier
-from nearbayes_training.sms.copies import copy_groups, folds_of
+from nearbayes_training.sms.copies import folds_of
 from nearbayes_training.sms.disguises import DISGUISES
 from nearbayes_training.sms.kinds import labels_of
 from nearbayes_training.sms.messages import Messages

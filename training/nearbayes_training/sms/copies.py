@@ -1,35 +1,14 @@
-"""Finding texts that are near-copies, so that they stay on one side of every split."""
+"""Keeping near-copies on one side of every split."""
 
-import html
-import re
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from nearbayes.core.near_copies import copy_groups
 from nearbayes_training.sms.messages import OWN, Messages
 
 FOLDS = 5
-_WORD = re.compile(r"[^\W\d_]+")
-_RUN = 8  # words; shorter runs would join unrelated texts through their stock phrases
-
-
-def copy_groups(texts: Iterable[str]) -> NDArray[Any]:
-    """A group number for each text. Ignoring case, digits and punctuation, texts are joined when
-    they have the same words, or start or end with the same eight."""
-    first_with: dict[int, int] = {}
-    links = []
-    for row, text in enumerate(texts):
-        words = _WORD.findall(html.unescape(text).lower())
-        for key in ("".join(words), "".join(words[:_RUN]), "".join(words[-_RUN:])):
-            links.append((row, first_with.setdefault(hash(key), row)))
-    rows, firsts = np.array(links).T
-    graph = coo_array((np.ones(len(rows)), (rows, firsts)), shape=(rows[-1] + 1,) * 2)
-    groups: NDArray[Any] = connected_components(graph, directed=False)[1]
-    return groups
 
 
 def without_copies(messages: Messages, of: Messages) -> Messages:

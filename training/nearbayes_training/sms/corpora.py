@@ -12,8 +12,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from nearbayes.core.near_copies import copy_groups
 from nearbayes_training.downloads import Download
-from nearbayes_training.sms.copies import copy_groups, without_copies
+from nearbayes_training.sms.copies import without_copies
 from nearbayes_training.sms.messages import OWN, Messages
 
 WRITTEN = Path(__file__).parent.parent / "written"

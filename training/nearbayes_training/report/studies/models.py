@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
 from nearbayes.core.folder import Floats
+from nearbayes.core.near_copies import copy_groups
 from nearbayes.core.quality import decision_quality, quality
 from nearbayes_training.cancer.evaluation import HeldOut, cross_validate
 from nearbayes_training.cancer.recipes import RECIPES
 from nearbayes_training.cancer.samples import wisconsin
 from nearbayes_training.sms import corpora
 from nearbayes_training.sms.classifier import SpamClassifier
-from nearbayes_training.sms.copies import copy_groups
 from nearbayes_training.sms.textbook import textbook_pipeline
 
 
