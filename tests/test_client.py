@@ -109,15 +109,10 @@ def test_partial_puts_each_bad_item_in_its_place_as_the_service_does(connect, se
     assert connect(server.url).cancer_many([{}], partial=True)[0].error[0]["type"] == "missing"
 
 
-@pytest.mark.parametrize("collecting", [False, True])
-def test_the_garbage_collector_is_left_as_it_was(server, collecting):
-    (gc.enable if collecting else gc.disable)()
-    try:
-        with nearbayes.Client(server.url) as client:
-            client.sms_many(["hi"])
-        assert gc.isenabled() == collecting
-    finally:
-        gc.enable()
+def test_the_garbage_collector_is_never_touched(connect, server, monkeypatch):
+    for switch in ("disable", "enable", "freeze", "set_threshold"):
+        monkeypatch.delattr(gc, switch)
+    assert len(connect(server.url).sms_many(iter(["hi", "there"]))) == 2
 
 
 def test_model_cards(connect, server):

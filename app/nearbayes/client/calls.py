@@ -1,9 +1,7 @@
 """What both clients do, written once: each call is a generator that does no I/O."""
 
-import gc
 import random
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -77,11 +75,8 @@ class Calls(Generic[H]):
         self, model: Description, inputs: Any, partial: bool, options: Options
     ) -> Call[list[Any]]:
         # The service's own rules run here, so a bad item is never sent.
-        if isinstance(inputs, Iterator):
-            inputs = list(inputs)  # the caller's own code runs with the collector on
-        with _collector_paused():
-            values = model.to_mappings(inputs)
-            items, bad_items = _checked(model, values, partial)
+        values = model.to_mappings(inputs)
+        items, bad_items = _checked(model, values, partial)
         answers = yield from self._in_batches(model, items, options)
         if not bad_items:
             return answers
@@ -101,8 +96,7 @@ class Calls(Generic[H]):
                 del batch[len(batch) // 2 :]
             outcome = yield from self._post(f"{model.name}/batch", body, options)
             try:
-                with _collector_paused():
-                    answers += _answers(model.answer, _content(outcome))
+                answers += _answers(model.answer, _content(outcome))
             except (InputError, ServiceError) as error:
                 if len(batch) == 1 or not _is_too_large(error):
                     raise
@@ -143,21 +137,6 @@ def _checked(
     except (ValueError, TypeError):  # spelt another way, or wrong: the rule says which
         return sift(model.item, values) if partial else (model.item.many(values), {})
     return items, {}
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Items and answers hold no cycles, yet making them sets off scans of the caller's whole heap.
-
-    In a process that has imported pandas, those took longer than everything else in a call.
-    """
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @cache
