@@ -20,6 +20,7 @@ from nearbayes_training.downloads import data_folder
 
 ROOT = Path(__file__).parent.parent
 NEARBAYES = [sys.executable, "-m", "nearbayes"]
+UVICORN = [sys.executable, "-m", "uvicorn", "--app-dir", ROOT, "app.main:app"]
 
 
 def sample(*scores):

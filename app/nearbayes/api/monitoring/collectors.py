@@ -1,6 +1,8 @@
 """Two kinds of metric that prometheus-client lacks, built on the counters and gauges it shares
 between workers. Each reads those back in `family`, and gives Prometheus the usual form."""
 
+import multiprocessing
+import os
 import time
 from collections import Counter as Tally
 from collections import defaultdict
@@ -9,9 +11,26 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 from prometheus_client import CollectorRegistry, Counter, Gauge
-from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Metric, Sample
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from nearbayes.api.monitoring.logs import logger
 
 Families = Mapping[str, Metric]
+
+
+def of_all_workers(own: CollectorRegistry) -> Collector:
+    """The counts of every worker together. One worker's share would mislead, so it gives none."""
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        return MultiProcessCollector(None)  # type: ignore[no-untyped-call]
+    if multiprocessing.parent_process():  # as under `uvicorn --workers 2`
+        logger.warning(
+            "/metrics has no counts, as the workers can't share them. "
+            "Use `nearbayes serve`, or set PROMETHEUS_MULTIPROC_DIR to an empty folder"
+        )
+        return CollectorRegistry()
+    return own
 
 
 class BulkHistogram:
@@ -66,7 +85,7 @@ class WorkersByVersion:
     def family(self, parts: Families) -> Metric:
         workers = Tally(
             tuple(sample.labels[name] for name in self._LABELS)
-            for sample in parts[f"{self._NAME}_seen"].samples
+            for sample in _samples(parts, f"{self._NAME}_seen")
             if sample.value > time.time() - self._DEAD_AFTER_SECONDS
         )
         family = GaugeMetricFamily(self._NAME, self._ABOUT, labels=self._LABELS)
@@ -75,6 +94,10 @@ class WorkersByVersion:
         return family
 
 
+def _samples(parts: Families, name: str) -> list[Sample]:
+    return parts[name].samples if name in parts else []
+
+
 def _totals(parts: Families, name: str) -> Iterable[tuple[Mapping[str, str], float]]:
-    samples = parts[name].samples if name in parts else []
+    samples = _samples(parts, name)
     return [(sample.labels, sample.value) for sample in samples if sample.name.endswith("_total")]

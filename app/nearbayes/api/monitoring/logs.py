@@ -40,3 +40,10 @@ def configure_logging() -> None:
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
     logger.setLevel(logging.INFO)
+    for name in ("uvicorn.access", "uvicorn.error"):
+        logging.getLogger(name).addFilter(_quotes_no_url)
+
+
+def _quotes_no_url(record: logging.LogRecord) -> bool:
+    """uvicorn's own protocols log each URL as it was sent, and a URL may hold a message."""
+    return record.name != "uvicorn.access" and '"WebSocket %s"' not in str(record.msg)

@@ -1,7 +1,6 @@
 """What /metrics says. A request only appends to lists, which `count_pending` counts in bulk."""
 
 import math
-import os
 from collections import Counter as Tally
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,11 +10,10 @@ from typing import Any, TypeVar, get_args
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, disable_created_metrics
 from prometheus_client.core import Metric
-from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from nearbayes.api.monitoring.cards import card_gauges
-from nearbayes.api.monitoring.collectors import BulkHistogram, WorkersByVersion
+from nearbayes.api.monitoring.collectors import BulkHistogram, WorkersByVersion, of_all_workers
 from nearbayes.api.process.served_models import CORRECTIONS, ServedModels
 from nearbayes.core.answers import Category
 from nearbayes.core.predictor import Predictions
@@ -46,9 +44,7 @@ class Metrics(Collector):
 
         disable_created_metrics()  # type: ignore[no-untyped-call]
         parts = CollectorRegistry()
-        self._parts: Collector = parts
-        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
-            self._parts = MultiProcessCollector(None)  # type: ignore[no-untyped-call]
+        self._parts = of_all_workers(parts)
         self._counter_names: list[str] = []
 
         def counter(name: str, about: str, *labels: str) -> Counter:
