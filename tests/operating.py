@@ -68,8 +68,8 @@ def connect(server, sent=b""):
 def post(path, content, *headers):
     """A request's bytes."""
     body = json.dumps(content)
-    lines = [f"POST {path} HTTP/1.1", *headers, f"content-length: {len(body)}", "", body]
-    return "\r\n".join(lines).encode()
+    lines = [f"POST {path} HTTP/1.1", "host: test", *headers, f"content-length: {len(body)}"]
+    return "\r\n".join([*lines, "", body]).encode()
 
 
 def replies(connection):
@@ -88,9 +88,8 @@ def statuses(connection):
 
 
 def start_upload(server, path, length, sent=b""):
-    return connect(
-        server, f"POST {path} HTTP/1.1\r\ncontent-length: {length}\r\n\r\n".encode() + sent
-    )
+    head = f"POST {path} HTTP/1.1\r\nhost: test\r\ncontent-length: {length}\r\n\r\n"
+    return connect(server, head.encode() + sent)
 
 
 def wait_for(condition, seconds=30):

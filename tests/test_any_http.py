@@ -2,7 +2,6 @@
 
 import json
 import socket
-import sys
 import time
 from itertools import pairwise
 
@@ -11,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from operating import connect, log_lines, replies
-from support import BENIGN, MALIGNANT, ROOT, SPAM, serving
+from support import BENIGN, MALIGNANT, SPAM, UVICORN, serving
 
 ENV = {
     "NEARBAYES_API_KEYS": "key",
@@ -42,11 +41,11 @@ EXTRAS = ["Origin: https://app.example", "X-Request-ID: r-1", "Expect: 100-conti
 OFFERS = ["", "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA\r\n"]
 BROKEN = [
     b"\x16\x03\x01\x02\x00\x01",
-    b"POST /predict/sms HTTP/1.1\ncontent-length: 0\n\n",
-    b"POST /predict/sms HTTP/1.1\r\nno colon\r\n\r\n",
-    b"POST /predict/\xff HTTP/1.1\r\n\r\n",
+    b"POST /predict/sms HTTP/1.1\nhost: a\ncontent-length: 0\n\n",
+    b"POST /predict/sms HTTP/1.1\r\nhost: a\r\nno colon\r\n\r\n",
+    b"POST /predict/\xff HTTP/1.1\r\nhost: a\r\n\r\n",
     *(
-        b"POST /predict/sms HTTP/1.1\r\nx-api-key: key\r\n%b\r\n\r\n%b" % parts
+        b"POST /predict/sms HTTP/1.1\r\nhost: a\r\nx-api-key: key\r\n%b\r\n\r\n%b" % parts
         for parts in [
             (b"content-length: -1", b""),
             (b"content-length: " + b"9" * 30, b""),
@@ -71,8 +70,7 @@ def ours():
 @pytest.fixture(scope="module")
 def plain():
     """It has no short path."""
-    uvicorn = [sys.executable, "-m", "uvicorn", "--app-dir", ROOT, "app.main:app"]
-    with serving("--no-server-header", env=ENV, program=uvicorn) as server:
+    with serving("--no-server-header", env=ENV, program=UVICORN) as server:
         yield server
 
 
@@ -89,7 +87,7 @@ def requests(draw):
         chunks = [b"%x;a=b\r\n%b\r\n" % (len(each), each) for each in draw(pieces(body)) if each]
         body = b"".join([*chunks, b"0\r\n", draw(st.sampled_from([b"", b"Sum: 1\r\n"])), b"\r\n"])
     blank = draw(st.sampled_from(["", "\r\n"]))
-    return "\r\n".join([f"{blank}{call} HTTP/1.1", *lines, "", ""]).encode() + body
+    return "\r\n".join([f"{blank}{call} HTTP/1.1", "Host: a", *lines, "", ""]).encode() + body
 
 
 @st.composite

@@ -22,7 +22,8 @@ from support import BENIGN, Server, serving
 CLOSE = "connection: close"
 SINGLE = post("/predict/cancer", BENIGN)
 CHUNKED = (
-    b'POST /predict/sms HTTP/1.1\r\ntransfer-encoding: chunked\r\n\r\nb\r\n{"text":""}\r\n0\r\n'
+    b"POST /predict/sms HTTP/1.1\r\nhost: a\r\ntransfer-encoding: chunked\r\n\r\n"
+    b'b\r\n{"text":""}\r\n0\r\n'
 )
 
 
@@ -58,8 +59,8 @@ def threaded(request):
     [
         (post("/predict/cancer", BENIGN, CLOSE, "cookie: " + "a" * 32_000), 200),
         (post("/predict/cancer", BENIGN, CLOSE, "cookie: " + "a" * 33_000), 431),
-        (post("/predict/cancer", BENIGN, CLOSE, *["a: b"] * 98), 200),
-        (post("/predict/cancer", BENIGN, CLOSE, *["a: b"] * 99), 431),
+        (post("/predict/cancer", BENIGN, CLOSE, *["a: b"] * 97), 200),
+        (post("/predict/cancer", BENIGN, CLOSE, *["a: b"] * 98), 431),
         (b"GET / HTTP/1.1\r\ncookie: " + b"a" * 10**6, 431),
         (post("/" + "a" * 8191, {}, CLOSE), 404),
         (post("/" + "a" * 8192, {}), 414),
@@ -79,15 +80,16 @@ def test_the_limits_on_a_head(server, sent, status):
 
 def test_silent_half_sent_and_idle_connections_time_out(hasty):
     expected = {b"": [], b"\r\n": [], SINGLE[:20]: [408], SINGLE[:-1]: [408], SINGLE: [200]}
+    before = metric(hasty, "requests_total", status="408")
     connections = {sent: connect(hasty, sent) for sent in expected}
     assert {sent: statuses(each) for sent, each in connections.items()} == expected
-    assert metric(hasty, "requests_total", status="408") == 2
+    assert metric(hasty, "requests_total", status="408") == before + 2
 
 
 def test_a_pipeline_is_read_no_faster_than_its_replies_and_is_dropped_if_they_never_are(hasty):
     with connect(hasty) as deaf, pytest.raises(ConnectionError):
         for _ in range(100):
-            deaf.sendall(b"GET /models HTTP/1.1\r\n\r\n" * 40_000)
+            deaf.sendall(b"GET /models HTTP/1.1\r\nhost: a\r\n\r\n" * 40_000)
     assert 0 < metric(hasty, "requests_total", route="/models") < 10_000
 
 
@@ -123,9 +125,61 @@ def test_the_oldest_unread_reply_is_dropped_when_they_pass_the_budget(threaded):
         assert (len(body) == int(headers["content-length"])) == is_whole
 
 
-def test_a_reply_to_head_has_no_body(server):
-    with connect(server, b"HEAD /docs HTTP/1.1\r\nconnection: close\r\n\r\n") as connection:
-        assert connection.makefile("rb").read().endswith(b"connection: close\r\n\r\n")
+@pytest.mark.parametrize(
+    ("rest", "status"),
+    [
+        (b"/docs HTTP/1.0\r\n\r\n", 200),
+        (b"/docs HTTP/1.1\r\n\r\n", 400),
+        (b"/docs HTTP/1.1\r\nno colon\r\n", 400),
+        (b"/docs HTTP/1.1\r\n", 408),
+        (b"/" + b"a" * 9000, 414),
+        (b"/docs HTTP/1.1\r\n" + b"a: b\r\n" * 200, 431),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_reply_to_head_has_no_body(hasty, rest, status):
+    ((found, headers, body),) = replies(connect(hasty, b"\r\nHEAD " + rest))
+    assert (found, body) == (status, b"")
+    assert int(headers["content-length"]) > 0
+
+
+@pytest.mark.parametrize(
+    ("hosts", "status"),
+    [
+        *(([host], 200) for host in ("my_svc:8000", "A.example.", "[::1]:80", "10.0.0.1", "")),
+        *(([host], 400) for host in ("a b", "a/b", "me@a", "a:b", "[::1", "::1", "é", "%zz")),
+        ([], 400),
+        (["a", "a"], 400),
+    ],
+    ids=str,
+)
+def test_a_request_needs_one_valid_host(server, hosts, status):
+    lines = "".join(f"Host: {host}\r\n" for host in hosts).encode()
+    for request in (post("/predict/cancer", BENIGN, CLOSE), post("/v2", {}, CLOSE)):
+        sent = request.replace(b"host: test\r\n", lines).replace(b"POST /v2", b"GET /v2")
+        ((found, _, body),) = replies(connect(server, sent))
+        assert (found, b"Host" in body) == (status, status == 400)
+
+
+def test_http_1_0_may_omit_its_host_but_not_repeat_it(server):
+    for count, status in ((0, 200), (1, 200), (2, 400)):
+        sent = b"GET /v2 HTTP/1.0\r\n" + b"host: a\r\n" * count + b"\r\n"
+        assert statuses(connect(server, sent)) == [status]
+
+
+@pytest.mark.parametrize(
+    ("target", "status"),
+    [
+        ("http://my_svc:8000/predict/cancer", 200),
+        ("HTTPS://[::1]/predict/cancer?threshold=2", 422),
+        ("http://my_svc", 405),
+        ("//my_svc/predict/cancer", 404),
+        ("http:///predict/cancer", 400),
+        ("http://me@my_svc/predict/cancer", 400),
+    ],
+)
+def test_a_target_may_be_a_whole_url(server, target, status):
+    assert statuses(connect(server, post(target, BENIGN, CLOSE))) == [status]
 
 
 def test_the_longest_idle_connections_are_shed_near_the_descriptor_limit():

@@ -38,6 +38,24 @@ def test_awkward_request(server, case):
         assert all(set(problem) == {"loc", "msg", "type"} for problem in answer["detail"])
 
 
+@pytest.mark.parametrize("path", ["/predict/sms", "/predict/sms/batch", "/v2/models/sms/infer"])
+@pytest.mark.parametrize(
+    ("sent", "advice"),
+    [
+        ({"data": {"text": SECRET}}, "is a form"),
+        ({"data": {"items[0][text]": SECRET}}, "is a form"),
+        ({"files": {"text": SECRET.encode("utf-16")}}, "is a form"),
+        ({"content": f"'{{text: {SECRET}}}'"}, "cmd.exe"),
+        ({"content": "\r\n"}, "is empty"),
+    ],
+)
+def test_a_body_that_is_not_json_has_its_mistake_named(server, path, sent, advice):
+    response = server.http.post(path, **sent)
+    assert response.is_client_error
+    assert advice in response.text
+    assert "clinic" not in response.text
+
+
 def test_label_is_positive_at_the_threshold_and_not_above_it(server):
     chance = server.http.post("/predict/cancer", json=BENIGN).json()["probabilities"]["malignant"]
     for threshold, label in [(chance, "malignant"), (chance + 1e-9, "benign")]:
@@ -91,7 +109,9 @@ def test_limits(server, path, body, status):
 
 def test_a_declared_large_body_is_refused_before_it_is_sent(server):
     with socket.create_connection(("127.0.0.1", server.port), timeout=10) as connection:
-        connection.sendall(b"POST /predict/sms HTTP/1.1\r\ncontent-length: 4194305\r\n\r\n")
+        connection.sendall(
+            b"POST /predict/sms HTTP/1.1\r\nhost: a\r\ncontent-length: 4194305\r\n\r\n"
+        )
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
 
 

@@ -15,7 +15,10 @@ from support import BENIGN, SPAM
 
 CLOSE = "connection: close"
 SINGLE = post("/predict/cancer", BENIGN)
-CHUNKED = b"POST /predict/sms HTTP/1.1\r\nconnection: close\r\ntransfer-encoding: chunked\r\n\r\n"
+CHUNKED = (
+    b"POST /predict/sms HTTP/1.1\r\nhost: a\r\n"
+    b"connection: close\r\ntransfer-encoding: chunked\r\n\r\n"
+)
 ITEMS = {"items": [{"text": ("é" + SPAM * 5)[:395]}] * 10_000}
 MB = 10**6
 
@@ -49,7 +52,7 @@ def test_pipelines_that_are_never_read_are_dropped(server):
         with connect(server) as deaf, pytest.raises(ConnectionError):
             deaf.sendall(pipeline)
 
-    pipeline = b"GET /models HTTP/1.1\r\n\r\n" * (26 * MB // 24)
+    pipeline = b"GET /models HTTP/1.1\r\nhost: a\r\n\r\n" * (26 * MB // 33)
     with watched(server, "20 pipelines, unread"):
         at_once(20, call)
 

@@ -9,10 +9,10 @@ from starlette.types import ASGIApp
 
 from nearbayes.api import v2
 from nearbayes.api.http.body_budget import BodyBudget
-from nearbayes.api.http.connections import Connections
 from nearbayes.api.http.dispatcher import Dispatcher
 from nearbayes.api.http.endpoint import Endpoint
 from nearbayes.api.http.keys import Keys
+from nearbayes.api.http.pool import Pool
 from nearbayes.api.http.prefix import Prefixed
 from nearbayes.api.http.short_path import ShortPath
 from nearbayes.api.monitoring.logs import configure_logging
@@ -38,8 +38,8 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     endpoints = {route.path: Endpoint(route, models, budget, metrics) for route in all_routes}
     fixed = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
     keys, log = Keys(settings.api_keys), RequestLog(metrics, settings.access_log)
-    connections = Connections(ShortPath(fixed, keys, log, settings), settings)
-    lifespan = Lifespan(models, metrics, connections)
+    pool = Pool(ShortPath(fixed, keys, log, settings), settings)
+    lifespan = Lifespan(models, metrics, pool)
     app = FastAPIOffline(
         title="nearbayes",
         version=version("nearbayes"),

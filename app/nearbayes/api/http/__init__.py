@@ -1,1 +1,1 @@
-"""Carrying requests and replies: keys, prefixes and limits."""
+"""Carrying requests and replies: connections, keys, prefixes and limits."""

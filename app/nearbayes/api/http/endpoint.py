@@ -41,6 +41,7 @@ class Endpoint:
         self, route: PredictRoute, models: ServedModels, budget: BodyBudget, metrics: Metrics
     ) -> None:
         self._route, self._models, self._budget = route, models, budget
+        self.path = route.path
         self._name = route.description.name
         self._single = route if isinstance(route, SingleRoute) else None
         self._record = metrics.record
@@ -63,7 +64,7 @@ class Endpoint:
             else:
                 reply = await self._answer_on_thread(request, receive)
         except HTTPException as error:
-            reply = reply_to(self._route.path, error)
+            reply = reply_to(self.path, error)
         status, body, headers = reply
         headers = [*headers, (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": status, "headers": headers})
@@ -87,7 +88,7 @@ class Endpoint:
                 return self._batcher.submit(self._single.read(body), deliver)
             outcome: Outcome = self._recorded(*self._work(Request(body, query, headers, version)))
         except InputError as error:
-            outcome = reply_to(self._route.path, error)
+            outcome = reply_to(self.path, error)
         except Exception as error:
             outcome = error
         deliver(outcome)
@@ -134,4 +135,4 @@ class Endpoint:
             return self._route.answer(self._models[self._name], request)
         except (InputError, HTTPException) as error:
             # Here: in a future, its traceback would keep the whole parsed body in memory.
-            return reply_to(self._route.path, error), None
+            return reply_to(self.path, error), None

@@ -2,21 +2,34 @@
 
 import re
 from collections.abc import Iterable
+from email.utils import formatdate
+from functools import lru_cache
 from http import HTTPStatus
+from time import time
 
 import httptools
 from starlette.exceptions import HTTPException
 
 from nearbayes.api.http.heads import MAX_HEAD_BYTES
 
-STATUS_LINES = {int(each): f"HTTP/1.1 {each} {each.phrase}\r\n".encode() for each in HTTPStatus}
-CLOSE = b"connection: close\r\n"
+CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
+_STATUS_LINES = {int(each): f"HTTP/1.1 {each} {each.phrase}\r\n".encode() for each in HTTPStatus}
 _BLANK_LINE = re.compile(rb"\A\r?\n|\n\r\n")  # its start may have come in the piece before
 _PIECE_BYTES, _PIECES_AT_ONCE = 4096, 16
 
 
 def header_lines(headers: Iterable[tuple[bytes, bytes]]) -> bytes:
     return b"".join([b"%b: %b\r\n" % (name, value) for name, value in headers])
+
+
+def reply_head(status: int, lines: bytes, keep_alive: bool) -> bytes:
+    ending = b"\r\n" if keep_alive else b"connection: close\r\n\r\n"
+    return b"".join((_STATUS_LINES[status], _date_line(int(time())), lines, ending))
+
+
+@lru_cache(1)
+def _date_line(second: int) -> bytes:
+    return f"date: {formatdate(second, usegmt=True)}\r\n".encode()
 
 
 class SizedBody:
@@ -32,7 +45,7 @@ class SizedBody:
 
 
 class ChunkedBody:
-    """Its trailers are dropped."""
+    """A body sent with `Transfer-Encoding: chunked`. Its trailers are dropped."""
 
     def __init__(self) -> None:
         self.complete = False

@@ -1,12 +1,9 @@
 """Replies that need no ASGI, and so no task, scope or event: small predictions, and bad heads."""
 
-from functools import partial
-
 from starlette.exceptions import HTTPException
 
-from nearbayes.api.http.connection import Connection
 from nearbayes.api.http.endpoint import Endpoint, is_quick
-from nearbayes.api.http.framing import header_lines
+from nearbayes.api.http.framing import header_lines, reply_head
 from nearbayes.api.http.heads import Head
 from nearbayes.api.http.keys import Keys
 from nearbayes.api.monitoring.logs import without_message
@@ -15,77 +12,56 @@ from nearbayes.api.predict.batcher import Outcome
 from nearbayes.api.replies import JSON, Reply, reply_to
 from nearbayes.api.settings import Settings
 
-_KNOWN_HEADS, _KNOWN_HEAD_BYTES = 1024, 2048
 _JSON_LINES = header_lines(JSON)
 
 
-def _send(connection: Connection, reply: Reply, more_lines: bytes, keep_alive: bool) -> None:
-    status, body, headers = reply
-    lines = _JSON_LINES if headers is JSON else header_lines(headers)
-    lines = b"%bcontent-length: %d\r\n%b" % (lines, len(body), more_lines)
-    connection.write(connection.reply_head(status, lines, keep_alive) + body)
-    connection.end_reply(keep_alive)
-
-
-class Shortcut:
-    """The way from one head's body to its reply."""
-
-    def __init__(
-        self, head: Head, route: str, endpoint: Endpoint, log: RequestLog, lines: bytes
-    ) -> None:
-        self._head, self._route, self._endpoint, self._log = head, route, endpoint, log
-        self.request_id = request_id_of(head.headers)
-        self._lines = lines
-        if self.request_id:
-            self._lines += b"x-request-id: %b\r\n" % self.request_id
-
-    def answer(self, connection: Connection, body: bytes) -> None:
-        head = self._head
-        self._endpoint.answer_quick(body, head.query, head.headers, partial(self._end, connection))
-
-    def _end(self, connection: Connection, outcome: Outcome) -> None:
-        failure = None
-        if isinstance(outcome, Exception):
-            failure, outcome = without_message(outcome), reply_to(self._route, outcome)
-        started = connection.since
-        _send(connection, outcome, self._lines, connection.may_continue(self._head))
-        self._log.record("POST", self._route, outcome.status, started, self.request_id, failure)
-
-
 class ShortPath:
+    """Its replies must equal the ASGI app's, so it leaves anything unusual to the app."""
+
     def __init__(
         self, endpoints: dict[str, Endpoint], keys: Keys, log: RequestLog, settings: Settings
     ) -> None:
-        self._endpoints, self._keys, self._log, self._settings = endpoints, keys, log, settings
-        self.known: dict[bytes, tuple[Head, Shortcut]] = {}
-        """Recent plans. A client sends the same head again and again, but for the body's length."""
+        self._endpoints, self._keys, self._log = endpoints, keys, log
+        self._prefix, self._max_body_bytes = settings.root_path, settings.max_body_bytes
+        self._has_cors = bool(settings.cors_origins)
 
-    def plan(self, raw: bytes) -> tuple[Head, Shortcut | None]:
-        """Parses a head. Without a shortcut, its request is for the ASGI app."""
-        head = Head(raw)
-        shortcut = self._shortcut(head)
-        if shortcut and not shortcut.request_id and len(raw) <= _KNOWN_HEAD_BYTES:
-            if len(self.known) >= _KNOWN_HEADS:
-                self.known.clear()
-            self.known[raw] = head, shortcut
-        return head, shortcut
-
-    def _shortcut(self, head: Head) -> Shortcut | None:
-        settings = self._settings
-        route = head.path.removeprefix(settings.root_path)
+    def endpoint_for(self, head: Head) -> Endpoint | None:
+        """None if the request is for the ASGI app."""
+        route = head.path.removeprefix(self._prefix)
         if (
             head.method != "POST"
-            or route not in self._endpoints
             or head.chunked
-            or head.length > settings.max_body_bytes
+            or head.length > self._max_body_bytes
             or not is_quick(head.length, head.query)
             or not self._keys.admit(route, head.headers)
-            or (settings.cors_origins and b"origin" in head.headers)
+            or (self._has_cors and b"origin" in head.headers)
         ):
             return None
-        lines = b"vary: Origin\r\n" if settings.cors_origins else b""
-        return Shortcut(head, route, self._endpoints[route], self._log, lines)
+        return self._endpoints.get(route)
 
-    def refuse(self, connection: Connection, error: HTTPException) -> None:
-        self._log.record(None, NO_ROUTE, error.status_code, connection.since)
-        _send(connection, reply_to(NO_ROUTE, error), b"", keep_alive=False)
+    def reply(
+        self, head: Head, route: str, outcome: Outcome, started: float, keep_alive: bool
+    ) -> bytes:
+        """Records an endpoint's outcome, and gives the bytes to send."""
+        failure = None
+        if isinstance(outcome, Exception):
+            failure, outcome = without_message(outcome), reply_to(route, outcome)
+        lines = _lines_of(outcome)
+        if request_id := request_id_of(head.headers):
+            lines += b"x-request-id: %b\r\n" % request_id
+        if self._has_cors:
+            lines += b"vary: Origin\r\n"
+        self._log.record("POST", route, outcome.status, started, request_id, failure)
+        return reply_head(outcome.status, lines, keep_alive) + outcome.body
+
+    def refusal(self, received: bytes, error: HTTPException, started: float) -> bytes:
+        """Records a request whose head is bad or late, and gives the bytes to send."""
+        reply = reply_to(NO_ROUTE, error)
+        body = b"" if received.startswith(b"HEAD ") else reply.body
+        self._log.record(None, NO_ROUTE, reply.status, started)
+        return reply_head(reply.status, _lines_of(reply), keep_alive=False) + body
+
+
+def _lines_of(reply: Reply) -> bytes:
+    lines = _JSON_LINES if reply.headers is JSON else header_lines(reply.headers)
+    return b"%bcontent-length: %d\r\n" % (lines, len(reply.body))

@@ -12,7 +12,19 @@ _VALUES_PER_ITEM = 12  # a sample's nine scores, id and braces, with room for a 
 _STRING = re.compile(rb'"[^"]*"')
 # The first bytes of an emoji, a symbol or a variation selector, where a text ends.
 _CUT_EMOJI = re.compile(rb'(?:\xf0\x9f[\x80-\xbf]?|\xf0|\xe2[\x80-\xbf]|\xef\xb8)(?="|\Z)')
-_GZIP = b"\x1f\x8b"
+# How a body that isn't JSON may start, and what its sender should do.
+_MISTAKES = {
+    rb"\s*\Z": "The body is empty: send a JSON object",
+    rb"\x1f\x8b": "The body is compressed with gzip: send uncompressed JSON in UTF-8",
+    rb"[\w.%\[\]-]{1,100}=|--": (
+        'The body is a form: send JSON, as in {"name": "value"}. '
+        "With Python's requests or httpx, pass json= in place of data="
+    ),
+    rb"\s*'": (
+        "The body starts with a single quote, which cmd.exe doesn't remove: "
+        r'write it in double quotes, as in -d "{\"name\": \"value\"}", or send a file with -d @FILE'
+    ),
+}
 
 
 def _count_values(body: bytes) -> int:
@@ -45,12 +57,13 @@ def _parse_unusual(body: bytes) -> Any:
         return json.loads(decode_text(body, "utf-8-sig"), parse_constant=_refuse_constant)
     except UnicodeDecodeError as error:
         message = f"The body is not UTF-8 at byte {error.start:,}: send uncompressed JSON in UTF-8"
-        if body.startswith(_GZIP):
-            message = "The body is compressed with gzip: send uncompressed JSON in UTF-8"
     except RecursionError:
         message = "Invalid JSON: it is nested too deeply"
     except ValueError as error:
         message = f"Invalid JSON: {error}"
+    for start, advice in _MISTAKES.items():
+        if re.match(start, body):
+            message = advice
     raise InputError.at(("body",), message, "json_invalid")
 
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from types import FrameType
 
-from nearbayes.api.http.connections import Connections
+from nearbayes.api.http.pool import Pool
 from nearbayes.api.monitoring.metrics import Metrics
 from nearbayes.api.process.served_models import ServedModels
 
@@ -15,8 +15,8 @@ _TICK_SECONDS = 0.1
 
 
 class Lifespan:
-    def __init__(self, models: ServedModels, metrics: Metrics, connections: Connections) -> None:
-        self._models, self._metrics, self._connections = models, metrics, connections
+    def __init__(self, models: ServedModels, metrics: Metrics, pool: Pool) -> None:
+        self._models, self._metrics, self._pool = models, metrics, pool
         self._draining = False
 
     def is_ready(self) -> bool:
@@ -27,13 +27,13 @@ class Lifespan:
         self._notice_sigterm()
         watch = self._models.watch(lambda name: self._metrics.failed_reloads.labels(name).inc())
         tasks = [asyncio.create_task(watch), asyncio.create_task(self._tick())]
-        yield {"connections": self._connections}  # uvicorn hands this to each Connection
+        yield {"pool": self._pool}  # uvicorn hands this to each Connection
         for task in tasks:
             task.cancel()
 
     async def _tick(self) -> None:
         while True:
-            self._connections.check()
+            self._pool.check_times()
             self._metrics.count_pending()
             await asyncio.sleep(_TICK_SECONDS)
 
