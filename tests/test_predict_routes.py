@@ -79,10 +79,12 @@ def test_a_batch_gives_what_single_requests_give(server):
 
 def test_requests_that_arrive_together_each_get_their_own_answer(server):
     bodies = [{"text": SPAM[:length]} for length in range(1, 60)] + [{"text": 5}]
-    expected = [server.http.post("/predict/sms", json=body).json() for body in bodies]
-    connections = [socket.create_connection(("127.0.0.1", server.port)) for _ in bodies]
-    for connection, body in zip(connections, map(json.dumps, bodies), strict=True):
-        head = f"POST /predict/sms HTTP/1.0\r\ncontent-length: {len(body)}\r\n\r\n"
+    paths = [f"/predict/sms{query}" for query in ("", "?threshold=0", "?threshold=2")] * 20
+    calls = list(zip(paths, map(json.dumps, bodies), strict=True))
+    expected = [server.http.post(path, content=body).json() for path, body in calls]
+    connections = [socket.create_connection(("127.0.0.1", server.port)) for _ in calls]
+    for connection, (path, body) in zip(connections, calls, strict=True):
+        head = f"POST {path} HTTP/1.0\r\ncontent-length: {len(body)}\r\n\r\n"
         connection.sendall((head + body).encode())
     for connection, answer in zip(connections, expected, strict=True):
         with connection, connection.makefile("rb") as reply:

@@ -1,8 +1,8 @@
 """A response as plain data, and the one place where errors take their shape."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+import msgspec
 import orjson
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -18,7 +18,7 @@ _REFUSAL_HEADERS: dict[int, Headers] = {
 }
 
 
-class Reply(NamedTuple):
+class Reply(msgspec.Struct):
     status: int
     body: bytes
     headers: Headers = JSON

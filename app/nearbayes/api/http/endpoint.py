@@ -33,7 +33,9 @@ _large_bodies = ThreadPoolExecutor(1, "large-bodies")
 
 
 def is_quick(body_bytes: int, query: bytes) -> bool:
-    return body_bytes <= _INLINE_BYTES and not _COSTLY_OPTION.search(unquote_to_bytes(query))
+    if query and _COSTLY_OPTION.search(unquote_to_bytes(query)):
+        return False
+    return body_bytes <= _INLINE_BYTES
 
 
 class Endpoint:
@@ -65,14 +67,13 @@ class Endpoint:
                 reply = await self._answer_on_thread(request, receive)
         except HTTPException as error:
             reply = reply_to(self.path, error)
-        status, body, headers = reply
-        headers = [*headers, (b"content-length", b"%d" % len(body))]
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        if len(body) <= SMALL_BYTES:
-            await send({"type": "http.response.body", "body": body})
+        headers = [*reply.headers, (b"content-length", b"%d" % len(reply.body))]
+        await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+        if len(reply.body) <= SMALL_BYTES:
+            await send({"type": "http.response.body", "body": reply.body})
         else:
-            await self._budget.send_in_pieces(send, body)
-        return status
+            await self._budget.send_in_pieces(send, reply.body)
+        return reply.status
 
     def answer_quick(
         self,
@@ -84,8 +85,8 @@ class Endpoint:
     ) -> None:
         """For a request that `is_quick`, from either path. Delivers by the loop's next turn."""
         try:
-            if self._single and not query:
-                return self._batcher.submit(self._single.read(body), deliver)
+            if self._single:
+                return self._batcher.submit(self._single.read(body), query, deliver)
             outcome: Outcome = self._recorded(*self._work(Request(body, query, headers, version)))
         except InputError as error:
             outcome = reply_to(self.path, error)
@@ -119,9 +120,12 @@ class Endpoint:
             raise ClientDisconnect
         return self._recorded(*answer)
 
-    def _answer_each(self, items: list[Any]) -> list[Reply]:
+    def _answer_each(self, items: list[Any], query: bytes) -> list[Reply]:
         assert self._single
-        replies, predictions = self._single.answer_each(self._models[self._name], items)
+        try:
+            replies, predictions = self._single.answer_each(self._models[self._name], items, query)
+        except InputError as error:  # the items are valid, so the fault is in the query
+            return [reply_to(self.path, error)] * len(items)
         self._record(self._name, predictions, False)
         return replies
 

@@ -50,9 +50,6 @@ class BatchOptions(Options):
     )
 
 
-NO_OPTIONS = Options()
-
-
 @cache
 def _rule(kind: type[Options]) -> Rule[Any]:
     advice = f"There is no such parameter: choose from {', '.join(kind.model_fields)}"

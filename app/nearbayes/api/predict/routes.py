@@ -6,7 +6,6 @@ import msgspec
 
 from nearbayes.api.predict.bodies import parse_json
 from nearbayes.api.predict.requests import (
-    NO_OPTIONS,
     BatchOptions,
     Options,
     Request,
@@ -56,8 +55,7 @@ class SingleRoute(PredictRoute):
         self._read_plain = msgspec.json.Decoder(description.item_type).decode
 
     def answer(self, model: Predictor[Any], request: Request) -> Answer:
-        options = read_options(request.query)
-        replies, predictions = self.answer_each(model, [self.read(request.body)], options)
+        replies, predictions = self.answer_each(model, [self.read(request.body)], request.query)
         return replies[0], predictions
 
     def read(self, body: bytes) -> Any:
@@ -67,10 +65,10 @@ class SingleRoute(PredictRoute):
             return self.description.item.one(parse_json(body, self.max_items), ("body",))
 
     def answer_each(
-        self, model: Predictor[Any], items: list[Any], options: Options = NO_OPTIONS
+        self, model: Predictor[Any], items: list[Any], query: bytes
     ) -> tuple[list[Reply], Predictions[Any]]:
-        """Score several requests' items together."""
-        predictions = self._score(model, items, options)
+        """Scores together the items of several requests that have the same query."""
+        predictions = self._score(model, items, read_options(query))
         answers = predictions.structs(**_stamp(predictions))
         return [Reply(200, _encode(answer)) for answer in answers], predictions
 
