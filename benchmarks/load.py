@@ -1,78 +1,64 @@
-"""Loading a server with wrk, and checking what it answers."""
+"""Checking what a server answers, and loading it with wrk."""
 
-import resource
+import secrets
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
+import scorers
 import workload
-from servers import HERE, HOST, Server
-
-import nearbayes
+from servers import CONTESTANTS, HERE, HOST, Server
 
 _CHECKED_BODIES = 500
-# ONNX breaks ties between neighbours, and splits a few words, in its own way.
-_ONNX_MAY_DIFFER = 0.02
+
+
+class Run(NamedTuple):
+    rows_a_second: float
+    median_microseconds: float
+    megabytes: float
 
 
 class Load:
-    """Requests of `size` rows each for one server, whose answers are right."""
+    """Requests of `size` rows each for one server. It stops the benchmark at a wrong answer."""
 
-    def __init__(self, server: Server, rows: list, size: int, connections: int, query: str = ""):
-        self.server, self.size, self.connections, self.query = server, size, connections, query
-        entry = server.entry
-        self.bodies = [
-            workload.body(entry.model, entry.form, rows[at : at + size])
-            for at in range(0, len(rows) - size + 1, size)
-        ]
+    def __init__(self, server: Server, size: int, connections: int) -> None:
+        self.server, self._size, self._connections = server, size, connections
+        items = workload.items(server.model)
+        starts = range(0, len(items), size)
+        self._bodies = [workload.body(server.form, items[at : at + size]) for at in starts]
+        self._check()
+
+    def _check(self) -> None:
+        server, scorer = self.server, CONTESTANTS[self.server.name].scorer
         # As many at once as in the timed runs, so that a batcher that mixed them up would show.
-        with server.awake(), ThreadPoolExecutor(connections) as pool:
-            answers = list(pool.map(self._post, self.bodies[:_CHECKED_BODIES]))
-        if entry.server != "ceiling":
-            self._check(rows[: len(answers) * size], answers)
-
-    def _post(self, body: bytes) -> bytes:
-        return self.server.post(body, self.query)
-
-    def _check(self, rows: list, answers: list[bytes]) -> None:
-        entry = self.server.entry
-        labels, chances = zip(*chain.from_iterable(map(workload.read_answer, answers)), strict=True)
-        reference = workload.pipeline(entry.model, entry.plain)
-        expected = reference.predict_proba(workload.as_columns(entry.model, rows))[:, 1]
-        ours = nearbayes.load(entry.model)
-        tolerance, may_differ = (1e-4, _ONNX_MAY_DIFFER) if entry.server == "onnx" else (1e-6, 0)
-        wrong = ~np.isclose(chances, expected, rtol=0, atol=tolerance)
-        wrong |= np.take(ours.description.labels, expected >= ours.threshold) != labels
+        with server.awake(), ThreadPoolExecutor(self._connections) as pool:
+            replies = list(pool.map(server.post, self._bodies[:_CHECKED_BODIES]))
+        answers = [answer for reply in replies for answer in workload.read_answer(reply)]
+        labels, chances = zip(*answers, strict=True)
+        count = len(replies) * self._size
+        right_labels, right_chances = scorers.right_answers(scorer, server.model)
+        # ONNX has single precision, breaks ties in its own way, and splits some words differently.
+        tolerance, may_differ = (1e-4, 0.02) if scorer == "onnx" else (1e-6, 0)
+        wrong = ~np.isclose(chances, right_chances[:count], rtol=0, atol=tolerance)
+        wrong |= right_labels[:count] != labels
         if wrong.mean() > may_differ:
-            sys.exit(f"{entry}: {wrong.sum()} of {len(rows)} answers are not the pipeline's")
+            sys.exit(f"{server.name}: {wrong.sum()} of {count} {server.model} answers are wrong")
 
-    def run(self, seconds: int) -> dict[str, float]:
+    def run(self, seconds: int) -> Run:
         server = self.server
-        url = f"http://{HOST}:{server.port}{server.entry.route}{self.query}"
-        options = f"-t1 -c{self.connections} -d{seconds} --timeout 30".split()
+        options = f"-t1 -c{self._connections} -d{seconds} --timeout 30".split()
+        url = f"http://{HOST}:{server.port}{server.route}"
         with server.awake(), tempfile.NamedTemporaryFile() as file:
-            file.write(b"\n".join(self.bodies))
+            file.write(b"\n".join(self._bodies))
             file.flush()
-            server_before, wrk_before = server.processor_seconds(), _children_seconds()
-            command = ["wrk", *options, "-s", HERE / "requests.lua", url, "--", file.name]
+            for_script = [file.name, workload.MARK, str(secrets.randbits(30))]
+            command = ["wrk", *options, "-s", HERE / "requests.lua", url, "--", *for_script]
             summary = subprocess.check_output(command).splitlines()[-1]
-            used = server.processor_seconds() - server_before
-            self._post(self.bodies[0])  # queues behind the requests that wrk left
-        requests, microseconds, median, slow, errors = map(float, summary.split())
+            server.post(self._bodies[0])  # this queues behind the requests that wrk left
+        requests, microseconds, median, errors = map(float, summary.split())
         if errors or not requests:
-            sys.exit(f"{server.entry}: {errors:.0f} errors in {requests:.0f} requests")
-        return {
-            "rate": requests * self.size / microseconds * 1e6,
-            "median": median,
-            "p99": slow,
-            "memory": server.megabytes(),
-            "processor": used / requests / self.size * 1e6,
-            "wrk": (_children_seconds() - wrk_before) / microseconds * 1e8,
-        }
-
-
-def _children_seconds() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            sys.exit(f"{server.name}: {errors:.0f} errors in {requests:.0f} requests")
+        return Run(requests * self._size / microseconds * 1e6, median, server.megabytes())

@@ -1,12 +1,12 @@
 """FastAPI with typed bodies, over a scikit-learn pipeline or an ONNX model."""
 
 import orjson
-import scoring
+import pipeline_scorer as scorer
 from fastapi import FastAPI, Request, Response
 from typing_extensions import TypedDict
 
-_kind = int | None if scoring.MODEL == "cancer" else str
-Item = TypedDict("Item", dict.fromkeys(scoring.FIELDS, _kind))
+_kind = int | None if scorer.MODEL == "cancer" else str
+Item = TypedDict("Item", dict.fromkeys(scorer.FIELDS, _kind))
 
 
 class Batch(TypedDict):
@@ -26,16 +26,11 @@ def reply(content):
 
 
 # The routes are async because a thread gains nothing on one core, and the hop costs.
-@app.post(f"/predict/{scoring.MODEL}")
+@app.post(f"/predict/{scorer.MODEL}")
 async def single(item: Item):
-    return reply(scoring.predictions([item])[0])
+    return reply(scorer.predictions([item])[0])
 
 
-@app.post(f"/predict/{scoring.MODEL}/batch")
-async def objects(batch: Batch):
-    return reply({"predictions": scoring.predictions(batch["items"])})
-
-
-@app.post(f"/v2/models/{scoring.MODEL}/infer")
-async def tensors(request: Request):
-    return reply({"outputs": scoring.outputs((await request.json())["inputs"][0]["data"])})
+@app.post(f"/predict/{scorer.MODEL}/batch")
+async def many(batch: Batch):
+    return reply({"predictions": scorer.predictions(batch["items"])})

@@ -3,29 +3,27 @@
 import os
 
 import mosec
-import orjson
-import scoring
 
-ROUTE = os.environ["BENCHMARK_ROUTE"]
-BATCH, WAIT_MS = int(os.environ["BENCHMARK_BATCH"]), int(os.environ["BENCHMARK_WAIT_MS"])
+if os.environ["BENCHMARK_PIPELINE"]:
+    import pipeline_scorer as scorer
+else:
+    import checkout_scorer as scorer
+
+ROUTE, GATHER = os.environ["BENCHMARK_ROUTE"], int(os.environ["BENCHMARK_GATHER"])
 
 
 class Worker(mosec.Worker):
-    serialize, deserialize = staticmethod(orjson.dumps), staticmethod(orjson.loads)
+    serialize = deserialize = staticmethod(bytes)  # the scorer reads and writes the JSON
 
     def forward(self, data):
-        if BATCH > 1:
-            return scoring.predictions(data)
-        if "inputs" in data:
-            return {"outputs": scoring.outputs(data["inputs"][0]["data"])}
-        if "items" in data:
-            return {"predictions": scoring.predictions(data["items"])}
-        return scoring.predictions([data])[0]
+        if ROUTE.endswith("/batch"):
+            return scorer.answer_batch(data)
+        return scorer.answer_singles(data) if GATHER > 1 else scorer.answer_singles([data])[0]
 
 
 server = mosec.Server()
 # A forked worker shares its parent's memory and imports.
 server.append_worker(
-    Worker, max_batch_size=BATCH, max_wait_time=WAIT_MS, start_method="fork", route=ROUTE
+    Worker, max_batch_size=GATHER, max_wait_time=20, start_method="fork", route=ROUTE
 )
 server.run()

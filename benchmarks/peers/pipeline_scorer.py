@@ -1,12 +1,13 @@
-"""What every peer does with a request: rows in, the pipeline, labels and probabilities out."""
+"""A peer's way from rows to labels and probabilities, through scikit-learn or ONNX Runtime."""
 
 import gc
 import os
 from operator import itemgetter
 
 import numpy as np
+import orjson
 
-MODEL, FILE = os.environ["BENCHMARK_MODEL"], os.environ["BENCHMARK_FILE"]
+MODEL, FILE = os.environ["BENCHMARK_MODEL"], os.environ["BENCHMARK_PIPELINE"]
 FIELDS = os.environ["BENCHMARK_FIELDS"].split()
 NEGATIVE, POSITIVE = LABELS = os.environ["BENCHMARK_LABELS"].split()
 THRESHOLD = float(os.environ["BENCHMARK_THRESHOLD"])
@@ -43,7 +44,7 @@ _predict_proba = _onnx() if FILE.endswith(".onnx") else _joblib()
 gc.freeze()
 
 
-def _score(values):
+def probabilities(values):
     if MODEL == "cancer":
         values = np.array(values, float).reshape(-1, len(FIELDS))
     return _predict_proba(values)
@@ -52,15 +53,13 @@ def _score(values):
 def predictions(items):
     return [
         {"label": LABELS[yes >= THRESHOLD], "probabilities": {NEGATIVE: no, POSITIVE: yes}}
-        for no, yes in _score(list(map(_values, items))).tolist()
+        for no, yes in probabilities(list(map(_values, items))).tolist()
     ]
 
 
-def outputs(data):
-    chances = _score(data)
-    labels = [LABELS[flagged] for flagged in (chances[:, 1] >= THRESHOLD).tolist()]
-    flat, rows = chances.ravel().tolist(), len(labels)
-    return [
-        {"name": "label", "datatype": "BYTES", "shape": [rows], "data": labels},
-        {"name": "probabilities", "datatype": "FP64", "shape": [rows, 2], "data": flat},
-    ]
+def answer_singles(bodies):
+    return list(map(orjson.dumps, predictions(map(orjson.loads, bodies))))
+
+
+def answer_batch(body):
+    return orjson.dumps({"predictions": predictions(orjson.loads(body)["items"])})

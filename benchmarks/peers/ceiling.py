@@ -1,9 +1,0 @@
-"""An app that reads the request and does nothing: the most that uvicorn can serve through ASGI."""
-
-HEADERS = [(b"content-type", b"application/json"), (b"content-length", b"2")]
-
-
-async def app(scope, receive, send):
-    await receive()
-    await send({"type": "http.response.start", "status": 200, "headers": HEADERS})
-    await send({"type": "http.response.body", "body": b"{}"})
