@@ -120,7 +120,7 @@ class NeighbourClassifier(BaseEstimator):  # type: ignore[misc]
             scaled[candidates],
             reduce_func=nearest,
             metric="manhattan" if self.p == 1 else "euclidean",
-            working_memory=32,
+            working_memory=8,  # In MiB.
         )
         return np.concatenate(list(chunks))
 

@@ -66,9 +66,8 @@ def train_cancer(
         settings["sensitivity"] = sensitivity
     private = Source(name="Your own samples", rows=len(samples), credit="", licence="private")
     source = (WISCONSIN if own is None else private).model_copy()
-    source.fingerprint = fingerprint_of(
-        samples.scores.astype(float).tolist(), samples.labels.tolist()
-    )
+    scores = (row.tolist() for row in samples.scores.astype(float))
+    source.fingerprint = fingerprint_of(scores, map(str, samples.labels))
     method = f"{repeats} x nested {FOLDS}-fold cross-validation, grouped by patient"
     if len(held_out.samples) < repeats * len(samples):
         method += ", stopped once enough rows were tested"
