@@ -1,9 +1,12 @@
 """Workers, new models and shutting down."""
 
 import os
+import re
 import shutil
 import signal
 import socket
+import threading
+import time
 from contextlib import suppress
 
 import httpx
@@ -40,6 +43,49 @@ def test_a_new_model_is_served_and_a_damaged_or_absent_one_is_not(tmp_path):
         wait_for(lambda: ask(server)["model_version"] == mended)
         assert metric(server, "failed_reloads_total") == 2
         assert metric(server, "model_workers", model="cancer") == 1
+
+
+def test_a_table_is_not_served_while_it_is_being_saved_in_place(tmp_path):
+    def save_slowly(rows):
+        with table.open("w", buffering=1) as file:
+            file.write("label,host\n")
+            for number in range(rows):
+                file.write(f"scam,site{number}.example\n")
+                time.sleep(0.05)
+
+    def sizes_served():
+        return re.findall(r"Rows: (\d+)", server.log)
+
+    table = tmp_path / "corrections.csv"
+    during_start_up = threading.Thread(target=save_slowly, args=[30])
+    during_start_up.start()
+    with serving("--corrections", table) as server:
+        during_start_up.join()
+        save_slowly(15)
+        wait_for(lambda: "15" in sizes_served())
+        assert sizes_served() == ["30", "15"]
+        assert metric(server, "failed_reloads_total") == 0
+
+
+@pytest.mark.parametrize(("only", "other"), [("sms", "cancer"), ("cancer", "sms")])
+def test_only_one_model_is_loaded_and_shown(models, only, other):
+    (models / other / "card.json").write_text("{")  # Loading it would stop start-up.
+    bodies = {"cancer": BENIGN, "sms": {"text": "hi"}}
+    with serving("--only", only, "--models", models) as server:
+        assert server.http.post(f"/predict/{only}", json=bodies[only]).status_code == 200
+        assert list(server.http.get("/models").json()) == [only]
+        openapi = server.http.get("/openapi.json").json()
+        assert other not in str([openapi["paths"], list(openapi["components"]["schemas"])]).lower()
+        assert f'"{other}"' not in server.http.get("/metrics").raise_for_status().text
+        for path in ("/", "/health/ready", "/v2/health/ready", f"/v2/models/{only}/ready"):
+            assert server.http.get(path).status_code == 200
+        refusals = [
+            server.http.post(f"/predict/{other}", json=bodies[other]),
+            server.http.post(f"/v2/models/{other}/infer", json={}),
+            server.http.get(f"/v2/models/{other}/ready"),
+            server.http.get(f"/models/{other}"),
+        ]
+        assert [(r.status_code, other in r.text) for r in refusals] == [(404, False)] * 4
 
 
 def test_workers_share_metrics_take_new_models_and_are_replaced(tmp_path):

@@ -1,8 +1,9 @@
-"""Writing a model folder: aside first, checked against its pipeline, then renamed into place."""
+"""Writing a model folder: aside first, checked against its pipeline, then switched into place."""
 
 import hashlib
 import os
 import platform
+import sys
 import tempfile
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ import numpy as np
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import ARRAYS, CARD, FORMAT, PIPELINE, Arrays, Card, version_of
 from nearbayes.core.loading import load_folder
-from nearbayes.core.releases import promote
+from nearbayes.core.releases import move_into_place
 
 _LIBRARIES = ("nearbayes", "scikit-learn", "numpy", "scipy", "joblib", "nltk")
 _TOLERANCE = 1e-6
@@ -47,7 +48,7 @@ def check_destination(folder: Path) -> None:
         return
     if others := sorted({path.name for path in folder.iterdir()} - {CARD, ARRAYS, PIPELINE}):
         raise NearbayesError(
-            f"{folder} holds {others[0]}, which is no part of a model and would be lost. "
+            f"{folder} holds {others[0]}, which is no part of a model. "
             "Move it, or choose another --out"
         )
 
@@ -56,19 +57,11 @@ def export(trained: TrainedModel, folder: Path) -> Card:
     check_destination(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".training-") as aside:
-        new, old = Path(aside, folder.name), Path(aside, "replaced")
+        new = Path(aside, folder.name)
         card = _write(trained, new)
         _check_agreement(trained, new)
-        if folder.is_symlink():  # it stays a link, and the release that it led to stays whole
-            promote(new.parent, folder.parent)
-            return card
-        try:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        finally:
-            if new.exists() and old.exists():
-                old.rename(folder)
+        if rollback := move_into_place(new, folder):
+            print(f"The old model is kept. To roll back: {rollback}", file=sys.stderr)
     return card
 
 

@@ -32,8 +32,10 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     configure_logging()
     settings = settings or read_settings()
     models = ServedModels(settings)
-    routes = predict_routes(settings.max_batch_items)
-    all_routes = routes + v2.infer_routes(settings.max_batch_items)
+    limit = settings.max_batch_items
+    routes = [route for route in predict_routes(limit) if route.description.name in models]
+    v2_routes = [route for route in v2.infer_routes(limit) if route.description.name in models]
+    all_routes = routes + v2_routes
     metrics, budget = Metrics(models, [route.path for route in all_routes]), BodyBudget(settings)
     endpoints = {route.path: Endpoint(route, models, budget, metrics) for route in all_routes}
     fixed = {path: endpoint for path, endpoint in endpoints.items() if "{" not in path}
@@ -43,7 +45,7 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     app = FastAPIOffline(
         title="nearbayes",
         version=version("nearbayes"),
-        description="Breast cytology and SMS spam predictions, with probabilities.",
+        description=f"Predictions, with probabilities, for {' and '.join(models)}.",
         lifespan=lifespan,
         redoc_url=None,
         static_url="/docs/assets",
@@ -60,7 +62,7 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     app.openapi = cache(  # type: ignore[method-assign]
         lambda: with_examples(
             document(
-                app, [*map(describe, routes), *v2.describe_infer_routes()], bool(settings.api_keys)
+                app, [*map(describe, routes), *map(v2.describe, v2_routes)], bool(settings.api_keys)
             ),
             all_routes,
             models,

@@ -9,6 +9,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from nearbayes.api.near_misses import PREFIX, SERVICE_ADDRESS, near_misses
+from nearbayes.core.description import ModelName
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.loading import THRESHOLD_VARIABLES
 
@@ -18,10 +19,11 @@ _OTHER_VARIABLES = ("NEARBAYES_DATA_DIR", *THRESHOLD_VARIABLES.values())
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, hide_input_in_errors=True)
 
-    host: str = Field(default="127.0.0.1", min_length=1)  # an empty host would mean every interface
+    host: str = Field(default="127.0.0.1", min_length=1)  # Empty would mean every interface.
     port: int = Field(default=8000, ge=0, le=65535)
     workers: PositiveInt = 1
     models: Path | None = None
+    only: ModelName | None = None
     corrections: Path | None = None
     root_path: str = ""
     api_keys: Annotated[list[str] | None, NoDecode] = Field(default=None, repr=False)
@@ -32,7 +34,7 @@ class Settings(BaseSettings):
     max_pending_bytes: PositiveInt = 64 * 1024 * 1024
     max_connections: PositiveInt = 4096
     body_timeout_seconds: PositiveInt = 20
-    keep_alive_seconds: PositiveInt = 75  # a load balancer, usually at 60, must be first to close
+    keep_alive_seconds: PositiveInt = 75  # A load balancer, usually at 60, must close first.
     drain_seconds: NonNegativeInt = 5
 
     @field_validator("port", mode="before")
@@ -41,10 +43,15 @@ class Settings(BaseSettings):
         """A Service named nearbayes puts its own address in NEARBAYES_PORT."""
         return cls.model_fields["port"].default if SERVICE_ADDRESS.fullmatch(str(port)) else port
 
+    @field_validator("models", "only", mode="before")
+    @classmethod
+    def _unless_empty(cls, value: Any) -> Any:
+        return value or None
+
     @field_validator("corrections", mode="before")
     @classmethod
-    def _is_a_file(cls, path: Any) -> Any:
-        """Empty is unset, as for the commands; and - isn't standard input."""
+    def _absolute_unless_empty(cls, path: Any) -> Any:
+        """Empty means unset. The path is made absolute, so that - can't mean standard input."""
         return Path(path).absolute() if path else None
 
     @field_validator("api_keys", "cors_origins", mode="before")

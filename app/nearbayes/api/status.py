@@ -12,7 +12,7 @@ from nearbayes.api.monitoring.metrics import Metrics
 from nearbayes.api.openapi import Refusal
 from nearbayes.api.process.served_models import ServedModels
 from nearbayes.core import folder
-from nearbayes.core.loading import NO_SUCH_MODEL
+from nearbayes.core.loading import no_such_model
 from nearbayes.core.predictor import Predictor
 
 
@@ -48,7 +48,7 @@ def add_status_routes(
     async def get_model(name: Annotated[str, Path(examples=list(models))]) -> Card:
         """One model's card: its data, measured quality and limits."""
         if name not in models:
-            raise HTTPException(404, NO_SUCH_MODEL)
+            raise HTTPException(404, no_such_model(models))
         return _card_of(models[name])
 
     @app.get("/health/live", tags=["health"], operation_id="live")
@@ -63,7 +63,7 @@ def add_status_routes(
         responses={503: {"model": Refusal, "description": "The service is shutting down"}},
     )
     async def ready() -> Health:
-        """Both models are loaded (the service doesn't listen until then), and it isn't draining."""
+        """The models are loaded (the service doesn't listen until then), and it isn't draining."""
         if not is_ready():
             raise HTTPException(503, "The service is shutting down")
         return Health(status="ready")

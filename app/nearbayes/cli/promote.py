@@ -1,9 +1,11 @@
-import shlex
+"""`nearbayes promote`: put a release live."""
+
 from pathlib import Path
 
 import click
 
 from nearbayes.cli import process
+from nearbayes.core.description import MODEL_NAMES
 
 
 @click.command()
@@ -16,18 +18,18 @@ from nearbayes.cli import process
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder that `serve --models` names.",
 )
+@click.option("--only", type=click.Choice(MODEL_NAMES), help="Leave the other model as it is.")
 @process.cleaning_up_when_stopped()
-def promote(release: Path, live: Path) -> None:
+def promote(release: Path, live: Path, only: str | None) -> None:
     """Check the models in RELEASE, then switch LIVE to them.
 
-    To roll back, promote the earlier release.
+    It prints the command that rolls back.
     """
     from nearbayes.core import releases
 
-    for promotion in releases.promote(release, live):
-        name, earlier = promotion.card.name, promotion.earlier
-        state = "now" if earlier else "already"
-        click.echo(f"{live / name} is {state} version {promotion.card.version}")
-        if earlier and earlier.name == name and earlier.is_dir():
-            undo = shlex.join(["nearbayes", "promote", str(earlier.parent), "--to", str(live)])
-            click.echo(f"To roll back: {undo}")
+    promotion = releases.promote(release, live, only)
+    for name, card in promotion.cards.items():
+        state = "now" if name in promotion.switched else "already"
+        click.echo(f"{live / name} is {state} version {card.version}")
+    if promotion.rollback:
+        click.echo(f"To roll back: {promotion.rollback}")

@@ -1,6 +1,7 @@
 """Finding a model by name and bringing it into memory."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,6 @@ _PREDICTORS: dict[str, type[Predictor[Any]]] = {
     each.description.name: each for each in (CancerPredictor, SmsPredictor)
 }
 MODELS = {name: each.description for name, each in _PREDICTORS.items()}
-NO_SUCH_MODEL = f"There is no such model: choose {' or '.join(MODELS)}"
 THRESHOLD_VARIABLES = {name: f"NEARBAYES_{name.upper()}_THRESHOLD" for name in MODELS}
 Location = str | os.PathLike[str] | None
 
@@ -30,16 +30,39 @@ def load(name: str, models: Location = None) -> Predictor[Any]:
 def locate(name: str, models: Location) -> Path:
     """The folder that `load` reads."""
     if name not in MODELS:
-        raise ModelError(NO_SUCH_MODEL)
+        raise ModelError(no_such_model(MODELS))
     if models is None:
         return BUNDLED / name
     parent = Path(models)
     # A broken link is a damaged model, not an absent one, so it must not fall back.
-    held = [n for n in MODELS if (parent / n).exists() or (parent / n).is_symlink()]
-    if not held:
-        hint = " Name the folder above it." if (parent / CARD).exists() else ""
-        raise ModelError(f"{parent} holds neither a cancer nor an sms model folder.{hint}")
-    return (parent if name in held else BUNDLED) / name
+    if os.path.lexists(parent / name):
+        return parent / name
+    if mid_switch_mark(parent / name).exists():
+        raise ModelError(f"{parent / name} is missing, as a switch was cut short. Promote again")
+    _check_is_for_models(parent)
+    return BUNDLED / name
+
+
+def _check_is_for_models(parent: Path) -> None:
+    """A live folder starts with no model, but a mistaken path mustn't pass for one."""
+    if not parent.is_dir():
+        raise ModelError(f"There is no folder {parent}. To start with the bundled models, make it")
+    if (parent / CARD).exists():
+        raise ModelError(f"{parent} is one model's folder. Name the folder above it.")
+    if any(os.path.lexists(parent / name) for name in MODELS):
+        return
+    folders = [path.name for path in parent.iterdir() if path.is_dir()]
+    if any(not name.startswith((".", "lost+found")) for name in folders):
+        raise ModelError(f"{parent} holds other folders, but neither a cancer nor an sms model")
+
+
+def mid_switch_mark(folder: Path) -> Path:
+    """The file that says that `folder` is only absent between two renames."""
+    return folder.with_name(f".{folder.name}-switching")
+
+
+def no_such_model(names: Iterable[str]) -> str:
+    return f"There is no such model: choose {' or '.join(names)}"
 
 
 def load_folder(folder: Path) -> Predictor[Any]:

@@ -76,6 +76,8 @@ class Metrics(Collector):
             self.failed_reloads.labels(name)
             for label in model.description.labels:
                 self._labels.labels(name, label)
+        if "sms" not in self._models:
+            return
         self.failed_reloads.labels(CORRECTIONS)
         for category in get_args(Category):
             self._by_column["category"].labels("sms", category)
@@ -115,7 +117,7 @@ class Metrics(Collector):
         for name, sizes in _drained(self._batch_sizes):
             self._sizes.observe(name, sizes)
         versions = {(name, model.card.version) for name, model in self._models.items()}
-        if corrections := self._models["sms"].corrections:
+        if "sms" in self._models and (corrections := self._models["sms"].corrections):
             versions.add((CORRECTIONS, corrections.version))
         self._versions.stamp(versions)
 

@@ -27,7 +27,7 @@ class Lifespan:
         self._notice_sigterm()
         watch = self._models.watch(lambda name: self._metrics.failed_reloads.labels(name).inc())
         tasks = [asyncio.create_task(watch), asyncio.create_task(self._tick())]
-        yield {"pool": self._pool}  # uvicorn hands this to each Connection
+        yield {"pool": self._pool}  # Uvicorn hands this to each Connection.
         for task in tasks:
             task.cancel()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,27 +15,31 @@ from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_f
 from nearbayes.core.predictor import Predictor
 
 CORRECTIONS = "corrections"
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.25
+_STILL_SECONDS = 1  # A file that hasn't changed for this long is no longer being written.
 _NOT_BUNDLED = "_NEARBAYES_NOT_BUNDLED"
+Fingerprint = list[tuple[int, ...]]
 
 
 class ServedModels(dict[str, Predictor[Any]]):
     """A request looks its model up once, so a swap never gives it parts of two."""
 
     def __init__(self, settings: Settings) -> None:
-        self._watched = {n: settings.models / n for n in MODELS} if settings.models else {}
-        if settings.corrections:
+        names: list[str] = [settings.only] if settings.only else list(MODELS)
+        self._watched = {name: settings.models / name for name in names if settings.models}
+        if settings.corrections and "sms" in names:
             self._watched[CORRECTIONS] = settings.corrections
+            _wait_until_still(settings.corrections)
         self._seen = {name: _fingerprint(name, path) for name, path in self._watched.items()}
         self._not_bundled = set(os.environ.get(_NOT_BUNDLED, "").split())
-        for name in MODELS:
+        for name in names:
             inherited = name in self._not_bundled
             folder = self._watched[name] if inherited else locate(name, settings.models)
-            self._load_model(name, folder)
+            self._serve(name, folder, self._load(name, folder))
             if folder.parent != BUNDLED:
                 self._not_bundled.add(name)
-        if settings.corrections:
-            self._load_corrections(settings.corrections)
+        if table := self._watched.get(CORRECTIONS):
+            self._serve(CORRECTIONS, table, self._load(CORRECTIONS, table))
 
     def bind_workers(self) -> None:
         """A worker that starts later mustn't fall back to a bundled model that this one didn't."""
@@ -42,64 +47,76 @@ class ServedModels(dict[str, Predictor[Any]]):
 
     async def watch(self, on_refusal: Callable[[str], None]) -> None:
         # Polling sees what file events miss: network drives and Kubernetes' swapped links.
+        latest, changed_at = dict(self._seen), dict.fromkeys(self._seen, 0.0)
         while self._watched:
             await asyncio.sleep(_POLL_SECONDS)
             for name, path in self._watched.items():
-                if not await self._refresh(name, path):
-                    on_refusal(name)
+                fingerprint = await asyncio.to_thread(_fingerprint, name, path)
+                if fingerprint != latest[name]:
+                    latest[name], changed_at[name] = fingerprint, time.monotonic()
+                is_still = time.monotonic() - changed_at[name] >= _STILL_SECONDS
+                if is_still and fingerprint != self._seen[name]:
+                    await asyncio.to_thread(self._reload, name, fingerprint, on_refusal)
 
-    async def _refresh(self, name: str, path: Path) -> bool:
-        """False, once, for a changed folder or table that can't be served."""
-        fingerprint = await asyncio.to_thread(_fingerprint, name, path)
-        if fingerprint == self._seen[name]:
-            return True
-        self._seen[name] = fingerprint
+    def _reload(
+        self, name: str, fingerprint: Fingerprint, on_refusal: Callable[[str], None]
+    ) -> None:
+        path = self._watched[name]
+        loaded: Predictor[Any] | Exception
         try:
-            if name == CORRECTIONS:
-                await asyncio.to_thread(self._load_corrections, path)
-            else:
-                await asyncio.to_thread(self._load_model, name, path)
-        except Exception as error:  # whatever is wrong with the new one, the old one serves on
-            await asyncio.sleep(_POLL_SECONDS)
-            if fingerprint != await asyncio.to_thread(_fingerprint, name, path):
-                self._seen[name] = []  # it was only half-way through a copy, or between renames
-                return True
-            self._log_refusal(name, path, error)
-            return False
-        return True
+            loaded = self._load(name, path)
+        except Exception as error:  # Whatever is wrong with the new one, the old one serves on.
+            loaded = error
+        if _fingerprint(name, path) != fingerprint:
+            return  # It changed while it was being read, so a later poll reads it again.
+        self._seen[name] = fingerprint
+        if isinstance(loaded, Exception):
+            self._log_refusal(name, path, loaded)
+            on_refusal(name)
+        else:
+            self._serve(name, path, loaded)
 
-    def _load_model(self, name: str, folder: Path) -> None:
-        model = load_folder(folder)
+    def _load(self, name: str, path: Path) -> Predictor[Any]:
+        """The predictor that would serve with this model folder, or this table."""
+        if name == CORRECTIONS:
+            from nearbayes.files.corrections import read_corrections  # slow to import
+
+            return self["sms"].corrected_by(read_corrections(path))
+        model = load_folder(path)
         if (threshold := configured_threshold(name)) is not None:
             model.threshold = threshold
         if name in self and (corrections := self[name].corrections):
-            model = model.corrected_by(corrections)
-        self[name] = model
-        origin = "the bundled one" if folder.parent == BUNDLED else f"from {folder}"
-        logger.info("The %s model is version %s, %s", name, model.card.version, origin)
+            return model.corrected_by(corrections)
+        return model
 
-    def _load_corrections(self, path: Path) -> None:
-        from nearbayes.files.corrections import read_corrections  # slow to import
-
-        table = read_corrections(path)
-        version, rows = table.version, len(table.texts) + len(table.hosts)
-        self["sms"] = self["sms"].corrected_by(table)
-        logger.info("The corrections are version %s, from %s. Rows: %d", version, path, rows)
+    def _serve(self, name: str, path: Path, model: Predictor[Any]) -> None:
+        self[model.card.name] = model
+        if name == CORRECTIONS and (table := model.corrections):
+            version, rows = table.version, len(table.texts) + len(table.hosts)
+            logger.info("The corrections are version %s, from %s. Rows: %d", version, path, rows)
+        else:
+            origin = "the bundled one" if path.parent == BUNDLED else f"from {path}"
+            logger.info("The %s model is version %s, %s", name, model.card.version, origin)
 
     def _log_refusal(self, name: str, path: Path, error: Exception) -> None:
         if name == CORRECTIONS and (table := self["sms"].corrections):
-            # Another error's words could hold a row.
-            cause = (
-                error if isinstance(error, NearbayesError) else f"{path}: {type(error).__name__}"
-            )
+            # Only our own errors are sure not to quote a row.
+            unquoted = f"{path}: {type(error).__name__}"
+            cause = error if isinstance(error, NearbayesError) else unquoted
             logger.error("The corrections stay at %s. %s", table.version, cause)
         else:
             cause = error if isinstance(error, NearbayesError) else f"{path}: {error!r}"
             logger.error("The %s model stays at %s. %s", name, self[name].card.version, cause)
 
 
-def _fingerprint(name: str, path: Path) -> list[tuple[int, ...]]:
-    found: list[tuple[int, ...]] = []
+def _wait_until_still(table: Path) -> None:
+    """A worker may start while the table is being saved."""
+    while table.exists() and abs(time.time() - table.stat().st_mtime) < _STILL_SECONDS:
+        time.sleep(_POLL_SECONDS)
+
+
+def _fingerprint(name: str, path: Path) -> Fingerprint:
+    found: Fingerprint = []
     for file in [path] if name == CORRECTIONS else [path / CARD, path / ARRAYS, path / PIPELINE]:
         try:
             stat = file.stat()

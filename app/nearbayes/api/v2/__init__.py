@@ -2,6 +2,6 @@
 
 from nearbayes.api.v2.infer import infer_routes
 from nearbayes.api.v2.metadata import add_metadata_routes
-from nearbayes.api.v2.openapi import describe_infer_routes
+from nearbayes.api.v2.openapi import describe
 
-__all__ = ["add_metadata_routes", "describe_infer_routes", "infer_routes"]
+__all__ = ["add_metadata_routes", "describe", "infer_routes"]

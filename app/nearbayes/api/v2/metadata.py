@@ -11,7 +11,7 @@ from nearbayes.api.v2.infer import VERSIONED, check_version
 from nearbayes.api.v2.openapi import REFUSALS, TAG, VERSION_PARAMETER
 from nearbayes.api.v2.signatures import OUTPUTS, input_of, outputs_of
 from nearbayes.core.folder import Card
-from nearbayes.core.loading import MODELS, NO_SUCH_MODEL
+from nearbayes.core.loading import MODELS, no_such_model
 
 
 def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[], bool]) -> None:
@@ -23,7 +23,7 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
         name: Annotated[str, Path(examples=list(models))], request: Request
     ) -> Card:
         if name not in models:
-            raise HTTPException(404, NO_SUCH_MODEL)
+            raise HTTPException(404, no_such_model(models))
         check_version(model := models[name], request.path_params.get("version"))
         return model.card
 

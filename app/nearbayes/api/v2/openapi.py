@@ -6,7 +6,7 @@ from fastapi import Body
 from fastapi.routing import APIRoute
 
 from nearbayes.api.predict.routes import PredictRoute
-from nearbayes.api.v2.infer import VERSIONED, infer_routes
+from nearbayes.api.v2.infer import VERSIONED
 from nearbayes.api.v2.messages import InferenceError, InferenceRequest, InferenceResponse
 from nearbayes.api.v2.signatures import input_of
 
@@ -27,7 +27,7 @@ VERSION_PARAMETER = {
 }
 
 
-def _describe(route: PredictRoute) -> APIRoute:
+def describe(route: PredictRoute) -> APIRoute:
     model, versioned = route.description, VERSIONED in route.path
     expected = input_of(model)
     tensor = {
@@ -53,7 +53,3 @@ def _describe(route: PredictRoute) -> APIRoute:
         },
         openapi_extra=VERSION_PARAMETER if versioned else None,
     )
-
-
-def describe_infer_routes() -> list[APIRoute]:
-    return list(map(_describe, infer_routes(max_items=0)))  # the limit isn't in the document
