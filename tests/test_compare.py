@@ -7,14 +7,15 @@ from scipy.stats import binomtest
 
 from nearbayes.core.comparison import changes, verdict
 from operating import publish
-from support import SPAM
+from support import SPAM, run
 from tables import SAMPLES, command, predicted, saved
 
+DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday tomorrow".split()
 ROWS = [
     ["id", "text", "label"],
     ["a", "no label", ""],
     *([f"s{n}", SPAM, "scam"] for n in range(3)),
-    *([f"h{n}", f"=see you at {n}", "personal"] for n in range(8)),
+    *([f"h{n}", f"=see you {day}", "personal"] for n, day in enumerate(DAYS)),
 ]
 
 
@@ -37,7 +38,7 @@ def test_a_worse_model_exits_1_and_its_changed_rows_are_written(tmp_path, flags_
     assert [(row["id"], row["row"]) for row in changed] == [(f"h{n}", f"{n + 6}") for n in range(8)]
     first = changed[0]
     assert (first["old_prediction"], first["prediction"]) == ("ham", "spam")
-    assert first["text"] == "'=see you at 0"
+    assert first["text"] == "'=see you Monday"
 
 
 def test_the_old_model_is_the_served_one(tmp_path, flags_all, models):
@@ -53,6 +54,37 @@ def test_a_few_changed_rows_are_noise(tmp_path, flags_all, ending):
     file, output = saved(tmp_path / "a.csv", SAMPLES[:3]), tmp_path / f"changed.{ending}"
     assert command("compare", "cancer", file, "--models", flags_all, "-o", output).exit_code == 0
     assert [row["id"] for row in predicted("cancer", output)] == ["1101"]
+
+
+def test_near_copies_count_once(tmp_path, flags_all, models):
+    templates = "see you at {}", "running {} minutes late"
+    copies = [[template.format(n), "ham"] for template in templates for n in range(2, 22)]
+    missed = [[f"lunch on {day}?", "scam"] for day in DAYS[:3]]
+    file = saved(tmp_path / "a.csv", [["text", "label"], *copies, *missed])
+    arguments = "compare", "sms", file, "--models", models, "--against", flags_all, "--json"
+    result = run(*arguments, env={"PYTHONPROFILEIMPORTTIME": 1})
+    report = json.loads(result.stdout)
+    assert (report["verdict"], report["fixed"], report["broken"]) == ("no clear difference", 2, 3)
+    assert (report["rows"], report["old_wrong"], report["near_copies"]) == (43, 40, 38)
+    assert "numpy" in result.stderr
+    assert "scipy" not in result.stderr
+
+
+def test_bad_rows_close_the_gate(tmp_path, flags_all):
+    file = saved(tmp_path / "a.csv", [*SAMPLES[:2], *[["1", "11", *SAMPLES[1][2:]]] * 59])
+    result = command("compare", "cancer", file, "--models", flags_all)
+    assert result.exit_code == 1
+    assert "Left out 59 bad rows" in result.stderr
+    skipping = command("compare", "cancer", file, "--models", flags_all, "--skip-bad-rows")
+    assert skipping.exit_code == 0
+
+
+def test_an_empty_live_folder_stands_for_the_bundled_model(tmp_path, flags_all):
+    (live := tmp_path / "live").mkdir()
+    file = saved(tmp_path / "a.csv", ROWS)
+    result = command("compare", "sms", file, "--models", flags_all, "--against", live)
+    assert "Verdict: worse" in result.stdout
+    assert "the bundled one is used" in result.stderr
 
 
 def test_the_bundled_model_never_stands_in_for_the_new_one(tmp_path):

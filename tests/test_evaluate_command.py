@@ -1,9 +1,11 @@
 import json
+import math
 import tracemalloc
 
 import pytest
 from sklearn import metrics
 
+from nearbayes.core.loading import BUNDLED
 from support import ROOT, run
 from tables import MESSAGES, SAMPLES, chances, command, predicted, saved
 
@@ -42,6 +44,60 @@ def test_the_measures_are_scikit_learns():
         "brier": metrics.brier_score_loss(truth, chances(rows)),
     }
     assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("share", [0.001, 0.02, 0.5])
+def test_false_alarms_give_the_lowest_threshold_that_keeps_to_them(share):
+    def flagged_share(threshold):
+        passed, flagged = report("cancer", WISCONSIN, "--threshold", threshold)["confusion"][0]
+        return flagged / (passed + flagged)
+
+    result = command("evaluate", "cancer", WISCONSIN, "--false-alarms", share, "--json")
+    found = json.loads(result.stdout)
+    threshold = found["threshold"]
+    assert flagged_share(threshold) <= share < flagged_share(math.nextafter(threshold, 0))
+    assert found["specificity"] == pytest.approx(1 - flagged_share(threshold))
+    assert found["too_few_rows"] == ("too small to tell" in result.stderr) == (share == 0.001)
+
+
+def test_a_ham_correction_holds_at_threshold_0_as_it_does_in_predict(tmp_path, monkeypatch):
+    file = saved(tmp_path / "a.csv", [["label", "text"], ["ham", "see you tonight"]])
+    monkeypatch.setenv("NEARBAYES_SMS_THRESHOLD", "0")
+    monkeypatch.setenv("NEARBAYES_CORRECTIONS", str(file))
+    assert [row["prediction"] for row in predicted("sms", file)] == ["ham"]
+    assert report("sms", file)["confusion"] == [[1, 0], [0, 0]]
+    compared = json.loads(command("compare", "sms", file, "--models", BUNDLED, "--json").stdout)
+    assert (compared["new_wrong"], compared["new"]["accuracy"]) == (0, 1)
+
+
+def test_the_precision_at_a_base_rate_is_that_of_rows_weighted_to_it():
+    rows = predicted("cancer", WISCONSIN)
+    truth = [list(row.values())[10] == "malignant" for row in rows]
+    called = [row["prediction"] == "malignant" for row in rows]
+    weights = [(0.01 if each else 0.99) / truth.count(each) for each in truth]
+    expected = metrics.precision_score(truth, called, sample_weight=weights)
+    found = report("cancer", WISCONSIN, "--base-rate", 0.01)
+    assert found["precision_at_base_rate"] == pytest.approx(expected)
+    assert f"{expected:.3f}" in command("evaluate", "cancer", WISCONSIN, "--base-rate", 0.01).stdout
+
+
+@pytest.mark.parametrize(
+    ("label", "options", "cause"),
+    [
+        ("ham", ["--false-alarms", "nan"], "above 0 and below 1"),
+        ("ham", ["--base-rate", 1], "above 0 and below 1"),
+        ("ham", ["--false-alarms", 0.1, "--threshold", 0.5], "leave out --threshold"),
+        ("spam", ["--false-alarms", 0.1], "there is none"),
+        ("ham", ["--false-alarms", 0.1, "--corrections", "spam.csv"], "No threshold"),
+    ],
+)
+def test_a_share_that_cannot_be_met_is_refused(tmp_path, monkeypatch, label, options, cause):
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path / "spam.csv", [["label", "text"], ["spam", "see you tonight"]])
+    file = saved(tmp_path / "a.csv", [["label", "text"], [label, "see you tonight"]])
+    result = command("evaluate", "sms", file, *options)
+    assert result.exit_code != 0
+    assert cause in result.stderr
 
 
 def test_it_needs_no_training_library_and_copes_with_one_class(tmp_path):

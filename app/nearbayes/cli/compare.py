@@ -1,15 +1,14 @@
+"""`nearbayes compare`: whether a new model is worse than the served one."""
+
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from nearbayes.cli import options, process
 from nearbayes.cli.measures import MEASURES, aligned, counted
 from nearbayes.cli.predict import check_output
-
-if TYPE_CHECKING:
-    from nearbayes.core.predictor import Predictor
 
 _COUNTS = ("rows", "old_wrong", "new_wrong", "fixed", "broken")
 
@@ -31,6 +30,7 @@ _COUNTS = ("rows", "old_wrong", "new_wrong", "fixed", "broken")
     help="A .csv, .tsv, .jsonl or .xlsx file for the rows whose label changed.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--skip-bad-rows", is_flag=True, help="Judge without them, instead of exiting 1.")
 @options.corrections_option
 @options.table_options
 @options.label_option
@@ -42,28 +42,31 @@ def compare(
     against: str | None,
     output: Path | None,
     as_json: bool,
+    skip_bad_rows: bool,
     corrections: Path | None,
     **given: Any,
 ) -> None:
-    """Measure two models against the labels in FILE. Exits 1 if NEW is worse."""
+    """Measure two models against the labels in FILE. Exits 1 if NEW is worse or a row is bad."""
     from nearbayes.cli import inputs
+    from nearbayes.core.comparison import compared
+    from nearbayes.core.scorecard import Scorecard
     from nearbayes.files.changed import ChangedRows
     from nearbayes.files.labelled import LeftOut
 
     options.refuse_other_models_options(name)
     process.require_standard_output()
     check_output(file, output)
-    if not Path(models, name).exists():  # the bundled model mustn't pass in its place
+    if not Path(models, name).exists():  # The bundled model mustn't pass in its place.
         raise click.UsageError(f"There is no {Path(models, name)}. --models is the folder above it")
-    old, new = (inputs.load_model(name, folder, None, corrections) for folder in (against, models))
+    old = Scorecard(inputs.load_model(name, against, None, corrections))
+    new = Scorecard(inputs.load_model(name, models, None, corrections))
     reading, left_out = inputs.read_options(name, labelled=True, **given), LeftOut()
-    labels, old_chances, new_chances = list[str](), list[float](), list[float]()
-    changed = ChangedRows()
+    labels, texts, changed = list[str](), list[str](), ChangedRows()
     for rows in inputs.read_labelled([file], reading, left_out):
-        before, after = old.score(rows.inputs), new.score(rows.inputs)
+        before, after = old.add(rows.inputs, rows.labels), new.add(rows.inputs, rows.labels)
         labels += rows.labels
-        old_chances += before.probability
-        new_chances += after.probability
+        if new.model.description.takes_text:
+            texts += rows.inputs
         if output:
             changed.add(rows, before, after)
     if output:
@@ -72,49 +75,16 @@ def compare(
         "model": name,
         "bad_rows": left_out.bad,
         "unlabelled_rows": left_out.unlabelled,
-        **_measured(labels, old, old_chances, new, new_chances),
+        **compared(old, new, labels, texts),
     }
     click.echo(json.dumps(report, indent=2) if as_json else _readable(report))
     if left_out.bad:
-        click.echo(f"Left out {counted(left_out.bad, 'bad row')}", err=True)
+        problem = f"Left out {counted(left_out.bad, 'bad row')}"
+        if not skip_bad_rows:
+            raise click.ClickException(f"{problem}. Mend the file, or pass --skip-bad-rows")
+        click.echo(problem, err=True)
     if report["verdict"] == "worse":
         raise SystemExit(1)
-
-
-def _measured(
-    labels: list[str],
-    old: "Predictor[Any]",
-    old_chances: list[float],
-    new: "Predictor[Any]",
-    new_chances: list[float],
-) -> dict[str, Any]:
-    import numpy as np
-
-    from nearbayes.core.comparison import changes, verdict
-    from nearbayes.core.quality import quality
-
-    description, meanings = new.description, np.array(labels)
-    positive = np.isin(meanings, description.positive_meanings)
-    report, right = {}, []
-    for side, model, chances in (("old", old, old_chances), ("new", new, new_chances)):
-        identity = {"model_version": model.card.version, "threshold": model.threshold}
-        report[side] = identity | quality(positive, chances, model.threshold)
-        right.append((np.array(chances) >= model.threshold) == positive)
-    old_right, new_right = right
-
-    def by(groups: dict[str, Any]) -> dict[str, Any]:
-        return {
-            key: changes(old_right[of], new_right[of]) for key, of in groups.items() if of.any()
-        }
-
-    categories = [each for each in description.meanings if each not in description.labels]
-    return {
-        "verdict": verdict(positive, old_right, new_right),
-        **changes(old_right, new_right),
-        "by_label": by(dict(zip(description.labels, (~positive, positive), strict=True))),
-        "by_category": by({category: meanings == category for category in categories}),
-        **report,
-    }
 
 
 def _readable(report: dict[str, Any]) -> str:
@@ -133,4 +103,6 @@ def _readable(report: dict[str, Any]) -> str:
         f"Verdict: {report['verdict']}. The new {report['model']} model fixes "
         f"{counted(report['fixed'], 'row')} and breaks {report['broken']:,}."
     )
+    if report["near_copies"]:
+        verdict += " Near-copies count once."
     return "\n\n".join([aligned(measures), aligned(counts), verdict])

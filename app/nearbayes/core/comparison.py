@@ -5,13 +5,60 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nearbayes.core.near_copies import copy_groups
+from nearbayes.core.scorecard import Scorecard
+
 Flags = NDArray[np.bool_]
 _SIGNIFICANCE = 0.05
 
 
-def changes(old_right: Flags, new_right: Flags) -> dict[str, Any]:
-    """`p_worse` is the chance of so many broken rows if the models were equally good."""
-    fixed, broken = int((new_right & ~old_right).sum()), int((old_right & ~new_right).sum())
+def compared(old: Scorecard, new: Scorecard, labels: list[str], texts: list[str]) -> dict[str, Any]:
+    """The verdict, and the counts and measures behind it. `texts` is empty for cancer."""
+    description, positive = new.model.description, new.positive
+    distinct = np.ones(len(labels), bool)
+    if texts:
+        distinct = _first_of_copies(texts, positive, old.right, new.right)
+
+    def changes_by(groups: dict[str, Flags]) -> dict[str, Any]:
+        return {
+            name: changes(old.right[rows], new.right[rows], distinct[rows])
+            for name, rows in groups.items()
+            if rows.any()
+        }
+
+    categories = [each for each in description.meanings if each not in description.labels]
+    return {
+        "verdict": verdict(positive[distinct], old.right[distinct], new.right[distinct]),
+        **changes(old.right, new.right, distinct),
+        "near_copies": int((~distinct).sum()),
+        "by_label": changes_by(dict(zip(description.labels, (~positive, positive), strict=True))),
+        "by_category": changes_by({each: np.isin(labels, each) for each in categories}),
+        "old": _summary(old),
+        "new": _summary(new),
+    }
+
+
+def _summary(scorecard: Scorecard) -> dict[str, Any]:
+    model = scorecard.model
+    identity = {"model_version": model.card.version, "threshold": model.threshold}
+    return identity | scorecard.measures()
+
+
+def _first_of_copies(texts: list[str], *outcomes: Flags) -> Flags:
+    """Marks one row of each set of near-copies that have the same outcomes."""
+    kinds = np.column_stack([copy_groups(texts), *outcomes])
+    first = np.zeros(len(texts), bool)
+    first[np.unique(kinds, axis=0, return_index=True)[1]] = True
+    return first
+
+
+def changes(old_right: Flags, new_right: Flags, distinct: Flags | bool = True) -> dict[str, Any]:
+    """Only the `distinct` rows count as fixed or broken, since a copy is no further evidence.
+
+    `p_worse` is the chance of so many broken rows if the models were equally good.
+    """
+    fixed = int((distinct & new_right & ~old_right).sum())
+    broken = int((distinct & old_right & ~new_right).sum())
     return {
         "rows": len(old_right),
         "old_wrong": int((~old_right).sum()),
