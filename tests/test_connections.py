@@ -67,6 +67,7 @@ def threaded(request):
         (b"GET /" + b"a" * 10**6, 414),
         (CHUNKED + b"sum: " + b"a" * 10**6, 431),
         (CHUNKED + b"a: b\r\n" * 10**5, 431),
+        (b"GET" + b" " * 30_000 + b"/ HTTP/2.0\r\n\r\n", 400),
         (b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", 400),
         (SINGLE.replace(b"HTTP/1.1", b"HTTP/1.0"), 200),
     ],

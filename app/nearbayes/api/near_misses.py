@@ -17,7 +17,7 @@ def _letters(name: str) -> str:
 def near_misses(
     variables: Iterable[tuple[str, str]], ours: Collection[str]
 ) -> Iterator[tuple[str, list[str]]]:
-    """For each of these foreign variables that is nearly one of ours: its name, and the likeliest.
+    """Yields each foreign variable whose name is nearly one of ours, with the names it may mean.
 
     The prefix is judged apart from the rest, or it would make every name look alike.
     """
@@ -29,6 +29,6 @@ def near_misses(
             continue
         if _KUBERNETES.fullmatch(name) or SERVICE_ADDRESS.fullmatch(value):
             continue
-        holding_it = [each for each in by_ending if len(ending) > 2 and ending in each]
-        if close := holding_it or get_close_matches(ending, by_ending, n=1, cutoff=0.7):
+        containing = [each for each in by_ending if len(ending) > 2 and ending in each]
+        if close := containing or get_close_matches(ending, by_ending, n=1, cutoff=0.7):
             yield name, [by_ending[each] for each in close]

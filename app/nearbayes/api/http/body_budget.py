@@ -47,7 +47,7 @@ class BodyBudget:
 
     @contextmanager
     def holding(self, body: bytes) -> Iterator[None]:
-        """Counts a body that waits for a thread. The least charge keeps the queues short."""
+        """Counts a body that waits for a thread. A minimum charge keeps the queues short."""
         held = self._take(max(len(body), SMALL_BYTES // 4), len(body))
         try:
             yield

@@ -83,7 +83,7 @@ class Endpoint:
         deliver: Deliver,
         version: str | None = None,
     ) -> None:
-        """For a request that `is_quick`, from either path. Delivers by the loop's next turn."""
+        """Takes a request that `is_quick`, and calls `deliver` by the event loop's next turn."""
         try:
             if self._single:
                 return self._batcher.submit(self._single.read(body), query, deliver)
@@ -138,5 +138,5 @@ class Endpoint:
         try:
             return self._route.answer(self._models[self._name], request)
         except (InputError, HTTPException) as error:
-            # Here: in a future, its traceback would keep the whole parsed body in memory.
+            # Left in a future, its traceback would keep the whole parsed body in memory.
             return reply_to(self.path, error), None

@@ -14,13 +14,13 @@ _MAX_HEADERS = 100
 _INVALID = "The request is not valid HTTP/1.1"
 
 # These follow RFC 3986. The URL parser of httptools refuses valid names, such as my_svc.
-_NAME = rb"(?:[\w.~!$&'()*+,;=-]|%[\da-f]{2})+"
+_NAME = rb"(?:[\w.~!$&'()*+,;=-]++|%[\da-f]{2})++"
 _IPV6_ADDRESS = rb"\[[\da-f:.]+(?:%[\w.~-]+)?\]"
 _HOST_AND_PORT = rb"(?:%b|%b)(?::\d*)?" % (_NAME, _IPV6_ADDRESS)
 _HOST = re.compile(_HOST_AND_PORT, re.IGNORECASE)
-_TARGET = re.compile(
-    rb"(?:https?://%b)?(?P<path>/[^?#]*|\*)?(?:\?(?P<query>[^#]*))?(?:#.*)?" % _HOST_AND_PORT,
-    re.IGNORECASE,
+_TARGET = rb"(?:https?://%b)?(?P<path>/[^?#\s]*|\*)?(?:\?(?P<query>[^#\s]*))?(?:#\S*)?"
+_FIRST_LINE = re.compile(
+    rb"(?P<method>\S+) %b HTTP/(?P<version>1\.[01])" % (_TARGET % _HOST_AND_PORT), re.IGNORECASE
 )
 
 
@@ -33,10 +33,9 @@ class Head:
     def __init__(self, raw: bytes) -> None:
         _check_size(raw)
         self.header_list: list[tuple[bytes, bytes]] = []
-        parser = _parse(raw + b"\r\n\r\n", self)
-        self.method, self.version = parser.get_method().decode(), parser.get_http_version()
-        if self.version not in ("1.1", "1.0"):
-            raise HTTPException(400, _INVALID)
+        _parse(raw + b"\r\n\r\n", self)
+        first_line, _, _ = raw.partition(b"\r\n")
+        self.method, self.raw_path, self.path, self.query, self.version = _split(first_line)
         self.headers = dict(self.header_list)
         self._check_host()
         self.length = declared_length(self.headers)
@@ -49,21 +48,20 @@ class Head:
     def expects_continue(self) -> bool:
         return self.version == "1.1" and b"100-continue" in self._tokens(b"expect")
 
-    def on_url(self, target: bytes) -> None:
-        self.raw_path, self.path, self.query = _split_target(target)
-
     def on_header(self, name: bytes, value: bytes) -> None:
+        """The parser calls this."""
         self.header_list.append((name.lower(), value.rstrip(b" \t")))
 
     def _check_host(self) -> None:
         """RFC 9112, section 3.2."""
-        hosts = self._values(b"host")
-        if not hosts and self.version == "1.0":
-            return
-        if len(hosts) != 1:
-            raise HTTPException(400, f"A request needs one Host header, not {len(hosts)}")
-        if not _is_valid_host(hosts[0]):
+        host = self.headers.get(b"host")
+        if host is None:
+            if self.version == "1.1":
+                raise HTTPException(400, "HTTP/1.1 needs a Host header")
+        elif not _is_valid_host(host):
             raise HTTPException(400, "The Host header must be a host, with or without a port")
+        elif len(self.headers) < len(self.header_list) and len(self._values(b"host")) > 1:
+            raise HTTPException(400, "The Host header is repeated")
 
     def _values(self, header: bytes) -> list[bytes]:
         return [value for name, value in self.header_list if name == header]
@@ -96,24 +94,24 @@ def _check_size(head: bytes) -> None:
         raise HTTPException(431, f"A request has {limits}")
 
 
-def _parse(head: bytes, listener: Head | None) -> httptools.HttpRequestParser:
-    parser = httptools.HttpRequestParser(listener)
+def _parse(head: bytes, listener: Head | None) -> None:
     try:
-        parser.feed_data(head)
+        httptools.HttpRequestParser(listener).feed_data(head)
     except httptools.HttpParserUpgrade:
         pass  # a server may ignore the offer
-    except httptools.HttpParserError:  # which stands for a listener's error too
+    except httptools.HttpParserError:
         raise HTTPException(400, _INVALID) from None
-    return parser
 
 
-@lru_cache(64)  # callers send the same few targets and hosts again and again
-def _split_target(target: bytes) -> tuple[bytes, str, bytes]:
-    """The path as sent, the path decoded, and the query."""
-    if not (parts := _TARGET.fullmatch(target)):
-        raise ValueError("The target is neither a path nor an HTTP URL")
-    raw_path = parts["path"] or b"/"
-    return raw_path, unquote(raw_path.decode("ascii")), parts["query"] or b""
+@lru_cache(64)  # callers send the same few first lines and hosts again and again
+def _split(first_line: bytes) -> tuple[str, bytes, str, bytes, str]:
+    """The method, the path as sent, the path decoded, the query and the version."""
+    parts = _FIRST_LINE.fullmatch(first_line)
+    if not (parts and first_line.isascii()):
+        raise HTTPException(400, _INVALID)
+    raw_path, query = parts["path"] or b"/", parts["query"] or b""
+    path = unquote(raw_path.decode())
+    return parts["method"].decode(), raw_path, path, query, parts["version"].decode()
 
 
 @lru_cache(64)

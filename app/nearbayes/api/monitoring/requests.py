@@ -13,6 +13,7 @@ _REQUEST_ID = re.compile(rb"[\w.:/+=-]{1,128}")
 
 
 def request_id_of(headers: Mapping[bytes, bytes]) -> bytes | None:
+    """The caller's id, if any. One that is unsafe to log or send back is replaced."""
     sent = headers.get(b"x-request-id")
     return sent if sent is None or _REQUEST_ID.fullmatch(sent) else secrets.token_hex(16).encode()
 
