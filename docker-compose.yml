@@ -3,8 +3,14 @@ services:
     build: .
     image: nearbayes
     ports: ["127.0.0.1:8000:8000"]
-    environment: # each is passed on only if it is set in your shell or in .env
+    # The whole folder, since a file mounted alone isn't updated when an editor replaces it.
+    volumes: ["./live:/live:ro"]
+    environment:
+      - NEARBAYES_MODELS=/live # A model that isn't there is the bundled one.
+      # Each of these is passed on only if it is set in your shell or in .env.
       - NEARBAYES_API_KEYS
+      - NEARBAYES_CORRECTIONS # Such as live/corrections.csv, which is right on the host too.
+      - NEARBAYES_ONLY
       - NEARBAYES_WORKERS
     read_only: true
     cap_drop: [ALL]
@@ -23,7 +29,7 @@ services:
     profiles: [monitoring]
     image: docker.io/grafana/grafana:12.1.0
     ports: ["127.0.0.1:3000:3000"]
-    environment: # anyone on this machine may look, and there is no admin with a default password
+    environment: # Anyone on this machine may look, and there is no admin with a default password.
       GF_AUTH_ANONYMOUS_ENABLED: "true"
       GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
       GF_ANALYTICS_REPORTING_ENABLED: "false"

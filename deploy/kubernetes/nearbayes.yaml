@@ -10,7 +10,10 @@ spec:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: nearbayes}
+      labels:
+        app.kubernetes.io/name: nearbayes
+        # The usual scrape job for annotated pods copies their labels, and the alerts need this one.
+        job: nearbayes
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8000"}
     spec:
       # Or a Service named nearbayes would set NEARBAYES_PORT=tcp://... in every pod.
@@ -31,10 +34,16 @@ spec:
           image: registry.example/nearbayes:0.2.0 # the image that you built and pushed
           ports:
             - {name: http, containerPort: 8000}
+          envFrom:
+            - configMapRef: {name: nearbayes, optional: true} # It may hold any other setting.
           env:
+            - {name: NEARBAYES_MODELS, value: /live}
             - name: NEARBAYES_API_KEYS
               valueFrom:
                 secretKeyRef: {name: nearbayes, key: api-keys}
+          volumeMounts:
+            - {name: live, mountPath: /live, readOnly: true}
+            - {name: corrections, mountPath: /corrections, readOnly: true}
           resources:
             requests: {cpu: "1", memory: 256Mi}
             limits: {memory: 512Mi}
@@ -54,6 +63,13 @@ spec:
             httpGet: {path: /health/live, port: http}
             periodSeconds: 10
             timeoutSeconds: 5
+      volumes:
+        - name: live
+          # An empty folder gives the bundled models. For your own, replace the next line with
+          # persistentVolumeClaim: {claimName: nearbayes-live}
+          emptyDir: {}
+        - name: corrections
+          secret: {secretName: nearbayes-corrections, optional: true}
 ---
 apiVersion: v1
 kind: Service
