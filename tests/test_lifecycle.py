@@ -74,8 +74,7 @@ def test_only_one_model_is_loaded_and_shown(models, only, other):
     with serving("--only", only, "--models", models) as server:
         assert server.http.post(f"/predict/{only}", json=bodies[only]).status_code == 200
         assert list(server.http.get("/models").json()) == [only]
-        openapi = server.http.get("/openapi.json").json()
-        assert other not in str([openapi["paths"], list(openapi["components"]["schemas"])]).lower()
+        assert other not in server.http.get("/openapi.json").raise_for_status().text.lower()
         assert f'"{other}"' not in server.http.get("/metrics").raise_for_status().text
         for path in ("/", "/health/ready", "/v2/health/ready", f"/v2/models/{only}/ready"):
             assert server.http.get(path).status_code == 200

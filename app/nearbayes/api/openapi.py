@@ -102,7 +102,8 @@ def _refusal(path: str, description: str) -> dict[str, Any]:
 def with_examples(
     openapi: dict[str, Any], routes: Sequence[PredictRoute], models: Mapping[str, Predictor[Any]]
 ) -> dict[str, Any]:
-    """Add the models' own answers to the example requests, and values for path parameters."""
+    """Add the models' own answers to the example requests, and the names of those served."""
+    openapi["components"]["schemas"]["Card"]["properties"]["name"]["enum"] = list(models)
     for route in routes:
         operation, model = openapi["paths"][route.path]["post"], models[route.description.name]
         answers = operation["responses"]["200"]["content"][_JSON]["examples"] = {}
