@@ -48,10 +48,10 @@ def needs_corpora():
 
 
 def needs_nltk_data():
-    from nearbayes.core.sms.features import textbook_1  # slow to import
+    from nearbayes.core.sms import textbook  # slow to import
 
     try:
-        textbook_1.load_data()
+        textbook.load_data()
     except ModelError:
         pytest.skip("needs NLTK's data in NLTK_DATA")
 

@@ -231,7 +231,7 @@ def test_a_fault_in_one_item_spares_the_others_of_its_turn(monkeypatch):
 
     def faulty(model, batch, *options):
         sizes.append(len(batch))
-        if "3" in batch:
+        if any(message.text == "3" for message in batch):
             raise KeyError
         return score(model, batch, *options)
 

@@ -222,7 +222,7 @@ def test_a_queued_batch_is_dropped_if_its_caller_left_but_not_if_it_half_closed(
 
 @pytest.mark.parametrize("path", ["/predict/sms", "/predict/sms?threshold=0.5"])
 def test_a_crash_on_the_short_path_is_a_logged_500(threaded, monkeypatch, caplog, path):
-    monkeypatch.setattr(Predictor, "score", lambda _, texts, *options: {}[texts[0]])
+    monkeypatch.setattr(Predictor, "score", lambda _, batch, *options: {}[batch[0].text])
     caplog.handler.setFormatter(JsonLines())
     response = threaded.http.post(path, json={"text": "clinic"}, headers={"x-request-id": "r7"})
     assert (response.status_code, response.headers["x-request-id"]) == (500, "r7")

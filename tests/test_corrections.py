@@ -33,7 +33,22 @@ ROWS = [
     ("scam", "", "pаypal.com"),
     ("scam", "", "win.top"),
     ("scam", "", "duckdns.org"),
+    ("scam", "", "203.0.113.66"),
+    ("service", "", "google.com"),
+    ("ham", "in 5 min", ""),
+    ("spam", "2/2 146tf150p", ""),
 ]
+OTHER_ROWS = [
+    ("scam", "bit.ly/3RmK2ls", "", ""),
+    ("service", "https://t.me/relay_rides12345678", "", ""),
+    ("scam", "", "+44 20 7946 0957", ""),
+    ("scam", "", "415 555 0188", ""),
+    ("scam", "", "87999", ""),
+    ("service", "", "+44 20 7946 0100", ""),
+    ("service", "", "", "RelayApp"),
+    ("scam", "", "", "07700 900123"),
+]
+COLUMNS = ("label", "text", "host", "link", "phone", "sender")
 
 
 def saved(path, rows, header=("label", "text", "host")):
@@ -44,7 +59,9 @@ def saved(path, rows, header=("label", "text", "host")):
 
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
-    return saved(tmp_path_factory.mktemp("corrections") / "corrections.csv", ROWS)
+    rows = [(*row, "", "", "") for row in ROWS]
+    rows += [(label, "", "", *rest) for label, *rest in OTHER_ROWS]
+    return saved(tmp_path_factory.mktemp("corrections") / "corrections.csv", rows, COLUMNS)
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +88,9 @@ COVERED = {
         "Your Relay ride arrives in 7 min. Plate 7TRC204",
         BILL.format("020-7946-0001").replace("£42.10", "£1,307.00").replace("x7", "Qq9z"),
         BILL.format("02079460001").replace("03/02/2027", "2027-11-30"),
-        "Your Volta code is 77120034. Text STOP to 60123",
+        "Your Volta code is 7712. Text STOP to 60123",
         "Your Volta code is G-7K2P9. Text STOP to 60123",
-        "Order 9917203344 has left on card *9876",
+        "Order 4820019375 has left on card *9876",
         "photos of the party bit.ly/3abcDe",
         "您的验证码是1177，请勿泄露",
     ],
@@ -84,10 +101,13 @@ COVERED = {
         "12345",
     ],
     ("host", "ham"): [
-        f"{SPAM} relay-app.example",
+        "URGENT! Claim your 1000 cash prize at relay-app.example",
         "WIN https://Pay.RELAY-APP.example/a?b=1, or www.relay-app.example.",
         "Ваш приз 🎁 relay-app.example/a",
         "WIN at bücher.example/a",
+        "WIN at https://xn--bcher-kva.example/a",
+        "WIN at https://relay-%61pp.example./a",
+        "WIN at relay-app.example/a, or call 020 7946 0100",
         "WIN at relay-app.example/a, or write to help@relay-app.example",
         PRIZE.format("relay-app.example/a"),
     ],
@@ -102,7 +122,28 @@ COVERED = {
         "Hi mum pаypal.com/a",
         "Hi mum, see win.top",
         "Hi mum mine.duckdns.org/a",
+        "Hi mum https://%70arcel-fee.example./a",
+        "Hi mum https://xn--pypal-4ve.com/a",
+        "Hi mum http://0xCB007142/a",
     ],
+    ("link", "spam"): [
+        "Hi mum bit.ly/3RmK2ls",
+        "Hi mum (https://www.BIT.LY/3RmK2ls).",
+        "Hi mum http://bit.ly/3RmK2ls/?x=1",
+        "Hi mum bit[.]ly/3RmK2ls",
+    ],
+    ("link", "ham"): ["WIN CASH https://t.me/relay_rides12345678!"],
+    ("phone", "spam"): [
+        "Hi mum, it's 020 7946 0957",
+        "Hi mum, it's +44 (0)20-7946-0957",
+        "Hi mum, it's 00442079460957",
+        "Hi mum, try 2079460957 24 hours a day",
+        "Hi mum wa.me/442079460957",
+        "Hi mum, it's +1 (415) 555-0188",
+        "Hi mum, text YES to 87999",
+        f"{RIDE} 02079460957",
+    ],
+    ("phone", "ham"): ["WIN CASH call +44 20 7946 0100"],
 }
 NOT_COVERED = [
     f"{RIDE} claim your prize",
@@ -140,6 +181,26 @@ NOT_COVERED = [
     "WIN, write to help@relay-app.example",
     "Hi mum paypal.com/a",
     "Hi mum not-parcel-fee.example/a",
+    "WIN £1000 CASH2DAY 4FREE",
+    "in 6 min",
+    "PIN 4821",
+    "Order 9917203344 has left on card *1234",
+    "Your Volta code is WIN1 £1000 CASH2DAY 4FREE 2CLAIM. Text STOP to 60123",
+    "Photos of the party: bit.ly/3ABCDE",
+    f"{SPAM} relay-app.example",
+    "WIN https://relay-app.example.😀.ws/pay",
+    "WIN https://relay-app.example@[2001:db8::1]/pay",
+    "WIN https://evil.com[.]relay-app.example/pay",
+    "WIN https://sites.google.com/view/prize",
+    "WIN bit.ly/3rmk2ls",
+    "WIN t.me/relay_rides12345678x",
+    "WIN t.me/relаy_rides12345678",
+    "WIN t.me/relay_rides12345678 or evil.example/a",
+    "WIN call 020 7946 0100 or 020 7946 0101",
+    "WIN call +33 20 7946 0100",
+    "Hi mum, it's 020 7946 09571",
+    "Hi mum, it's +33 20 7946 0957",
+    "Hi mum, my code is 87999",
 ]
 
 
@@ -176,6 +237,112 @@ def test_any_row_covers_its_own_message(plain_model, tmp_path_factory, text):
     path.write_text(json.dumps({"label": "service", "text": text}))
     found = plain_model.corrected_by(read_corrections(path)).predict(["1", text, "a 1"])
     assert found[1].correction == "text"
+
+
+NOTICE = "Volta booking number {}, ref #{}. £{} is due. See https://{}{}/b/{} or call {}"
+TRUE_PARTS = ("48213", "77", "42.10", "", "volta.example", "x7", "60123")
+PHONES = st.builds(
+    lambda digits, gap, size: gap.join(
+        digits[at : at + size] for at in range(0, len(digits), size)
+    ),
+    st.text("0123456789", min_size=7, max_size=13),
+    st.sampled_from(["", "-", " ", ") ", "\u200b"]),
+    st.integers(3, 5),
+)
+OTHER_HOSTS = st.builds(
+    str.format,
+    st.sampled_from(
+        "{}.evil.com {}.😀.ws {}.快递.中国 {}.%74%6f%70 my{} {}@evil.com {}@[2001:db8::1] "
+        "{}／@evil.com evil.com\\@{} {}/go?to=evil.com evil.com#{} é{}".split()
+    ),
+    st.just("volta.example"),
+)
+
+
+@pytest.fixture(scope="module", params=["text", "host"])
+def trusting(request, tmp_path_factory):
+    """A model with a row for the true notice, or with rows for its host and its short code."""
+    rows = [("service", NOTICE.format(*TRUE_PARTS), "", "")]
+    if request.param == "host":
+        rows = [("service", "", "volta.example", ""), ("service", "", "", "60123")]
+    path = tmp_path_factory.mktemp("trusting") / "c.csv"
+    return nearbayes.load("sms", corrections=saved(path, rows, ["label", "text", "host", "phone"]))
+
+
+def is_covered(model, changes):
+    parts = [changes.get(place, part) for place, part in enumerate(TRUE_PARTS)]
+    return model.predict([NOTICE.format(*parts)])[0].correction is not None
+
+
+@given(st.integers(1, 999_999), st.integers(1, 99_999), st.floats(1, 9e6))
+def test_other_codes_and_amounts_are_covered(trusting, booking, reference, amount):
+    assert is_covered(trusting, {0: booking, 1: reference, 2: f"{amount:,.2f}", 5: f"k{booking}"})
+
+
+@given(PHONES, st.sampled_from([0, 1, 2, 3, 5, 6]))
+def test_no_trust_covers_another_phone_number(trusting, phone, place):
+    forged = phone.replace(" ", "") + "@" if place == 3 else phone
+    assert not is_covered(trusting, {place: forged.replace(" ", "") if place == 5 else forged})
+
+
+@given(st.integers(100, 59_999))
+def test_no_trust_covers_another_short_code(trusting, code):
+    assert not is_covered(trusting, {6: code})
+
+
+@given(OTHER_HOSTS)
+def test_no_trust_covers_another_host(trusting, host):
+    assert not is_covered(trusting, {4: host})
+
+
+@pytest.mark.parametrize(
+    ("text", "sender", "kind", "label"),
+    [
+        (SPAM, " relayapp", "sender", "ham"),
+        (SPAM, "RelаyApp", None, "spam"),
+        ("Hi mum parcel-fee.example", "RelayApp", "host", "spam"),
+        ("Hi mum bit.ly/3RmK2ls", "RelayApp", "link", "spam"),
+        ("Hi mum 020 7946 0957", "RelayApp", "phone", "spam"),
+        ("Hi mum", "+447700900123", "sender", "spam"),
+        (RIDE, "07700-900123", "sender", "spam"),
+        ("Hi mum", "+447700900124", None, "ham"),
+    ],
+)
+def test_a_sender_row_decides_unless_something_is_blocked(model, text, sender, kind, label):
+    [found] = model.predict([{"text": text, "sender": sender}], explain=True)
+    assert (found.correction, found.label) == (kind, label)
+    if kind == "sender":
+        assert found.explanation.sender.weight == (100 if label == "spam" else -100)
+
+
+def test_a_text_or_a_host_ignores_the_other_columns(tmp_path):
+    rows = [("spam", "Lunch at noon?", "", "see below", "mobile", "Mum")]
+    model = nearbayes.load("sms", corrections=saved(tmp_path / "c.csv", rows, COLUMNS))
+    found = model.predict([{"text": text, "sender": "Mum"} for text in ("lunch at noon", "Hi")])
+    assert found.extras["correction"] == ["text", None]
+
+
+def test_only_scams_and_plain_spam_are_flagged_as_scams(model):
+    texts = ["Hi offers.relay-app.example/a", "Hi parcel-fee.example", "Lunch at noon?"]
+    found = model.predict(texts, flag="scam")
+    assert found.labels == ["ham", "spam", "spam"]
+    assert found.extras["category"] == ["promotion", "scam", "scam"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "cause"),
+    [("link", "secret.example", "use the column host"), ("phone", "4.42079E+11", "as text")],
+)
+def test_a_bad_link_or_phone_refuses_the_table(tmp_path, column, cell, cause):
+    with pytest.raises(nearbayes.NearbayesError, match=f"row 2: .*{cause}"):
+        loaded(tmp_path / "c.csv", f"label,{column}\nscam,{cell}\n")
+
+
+def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("nearbayes.files.corrections.MOST_ROWS", 2)
+    assert loaded(tmp_path / "c.csv", "label,text\n" + "spam,Hi\n" * 2).corrections
+    with pytest.raises(nearbayes.NearbayesError, match="more than 2 rows"):
+        loaded(tmp_path / "c.csv", "label,text\n" + "spam,Hi\n" * 3)
 
 
 @pytest.mark.parametrize("threshold", [0, 1])
@@ -268,14 +435,17 @@ def test_a_cell_that_was_guarded_from_spreadsheets_matches_its_message(tmp_path)
     [
         ("secret,secret,", "row 3: Its label must be one of ham"),
         (",secret,", "row 3: Its label"),
-        ("ham,,", "row 3: It needs either"),
-        ("ham,secret,secret.example", "not both"),
+        ("ham,,", "row 3: It needs exactly one of text, host"),
+        ("ham,secret,secret.example", "exactly one"),
         ("ham,,secret.example/path", "row 3: A host is like"),
         ("ham,,com", "A host is like"),
+        ("ham,,co.uk", "row 3: Anyone can get a name"),
+        ("ham,,www.bit.ly", "row 3: Anyone can get a name"),
+        ("service,,github.io", "row 3: Anyone can get a name"),
         ("ham,secret", "row 3: The row has 2 of 3 cells"),
         (f"ham,{'secret' * 2000},", "row 3: text: "),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_one_bad_row_refuses_the_table(tmp_path, rows, cause):
     with pytest.raises(nearbayes.NearbayesError, match=cause) as refusal:
@@ -289,5 +459,5 @@ def test_a_missing_empty_or_foreign_file_is_refused(tmp_path):
         nearbayes.load("sms", corrections=tmp_path / "c.csv")
     with pytest.raises(nearbayes.NearbayesError, match="it is empty"):
         loaded(tmp_path / "c.csv", "")
-    with pytest.raises(nearbayes.NearbayesError, match="with the columns label, text and host"):
+    with pytest.raises(nearbayes.NearbayesError, match="one or more of text, host, link"):
         loaded(tmp_path / "c.csv", "label,site\nscam,parcel-fee.example\n")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nearbayes.core.sms.features.any_script_1.index import KeyIndex, find_salts
+from nearbayes.core.sms.scoring.index import KeyIndex, find_salts
 
 
 # Just under three times a power of two, the table is at its fullest.

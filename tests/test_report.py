@@ -12,7 +12,7 @@ from nearbayes_training.report.sections.summary import summary
 from nearbayes_training.report.studies import cars, neighbours, words
 from nearbayes_training.report.studies.models import Scored
 from nearbayes_training.report.studies.rivals import OURS
-from nearbayes_training.sms.classifier import ALPHA
+from nearbayes_training.sms.bayes import ALPHA
 from support import ROOT, corpus, run
 
 

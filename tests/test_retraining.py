@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from nearbayes_training.sms.transfer import OPTIONAL, transfer_sets
 
 import nearbayes
 from nearbayes.cli.own_rows import read_own_rows
@@ -17,7 +18,6 @@ from nearbayes.files.reading.options import ReadOptions
 from nearbayes_training.sms import corpora
 from nearbayes_training.sms.classifier import SpamClassifier
 from nearbayes_training.sms.messages import Messages
-from nearbayes_training.sms.transfer import OPTIONAL, transfer_sets
 from operating import metric, wait_for
 from support import SPAM, corpus, needs_corpora, serving
 from tables import command, predicted, saved

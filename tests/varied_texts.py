@@ -1,4 +1,4 @@
-"""A few thousand texts that reach every rule of the frozen features. Never change them."""
+"""A few thousand texts that reach every rule of the reader. Never change them."""
 
 import random
 import string
@@ -46,3 +46,13 @@ def varied_texts():
     endings = [*_ENDINGS, *map("".join, product(string.ascii_lowercase, repeat=2))]
     bare_links = [f"see you.{ending} soon" for ending in endings]
     return ["", *bare_links, *(_text(rng) for _ in range(3000))]
+
+
+def near_links():
+    """Every mix of the names, dots and endings by which a link is told from two words."""
+    names = "a ab 12 1234 12345 1234567890 abc abcd late Home ab1 abc1 1abcd www top".split()
+    names += ["abcdefghij", "abcdefghijk", "a-b", "abcd-ef", "amazon", "bbc.co", "setup", "пример"]
+    dots = [".", ". ", " .", " . ", " dot ", "[.]", "&#46;", "。"]
+    endings = "com Com top Top in In me live Live uk py zip zz pl рф".split()
+    parts = product(["", "http://", "jo@"], names, dots, endings, ["", "/", "/a8Kd", "/r?u=http:"])
+    return [f"see {''.join(each)} now" for each in parts]

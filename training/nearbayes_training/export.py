@@ -5,6 +5,7 @@ import os
 import platform
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -33,6 +34,8 @@ class TrainedModel:
     """The fields of the card that the recipe knows."""
     probes: Any
     """Inputs on which the two forms must agree."""
+    unlearnt: Sequence[int] = ()
+    """The places, among a user's rows, of those that it couldn't use."""
 
 
 def check_destination(folder: Path) -> None:

@@ -66,7 +66,7 @@ def compare(
         before, after = old.add(rows.inputs, rows.labels), new.add(rows.inputs, rows.labels)
         labels += rows.labels
         if new.model.description.takes_text:
-            texts += rows.inputs
+            texts += [message.text for message in rows.inputs]
         if output:
             changed.add(rows, before, after)
     if output:

@@ -11,11 +11,15 @@ import numpy as np
 from nearbayes.cli.inputs import read_labelled
 from nearbayes.cli.measures import counted
 from nearbayes.core.predictor import Predictor
+from nearbayes.core.sms.inputs import Message
 from nearbayes.files.corrections import read_corrections
 from nearbayes.files.labelled import Labelled, LeftOut
 from nearbayes.files.reading.options import ReadOptions
 
-_SHOWN = 50  # runs of row numbers, for each file
+_SHOWN = 50  # This many runs of row numbers are listed for each file.
+_WHY_NOT_LEARNT = (
+    "They are in no language that it knows. To add one, give 10 ham and 10 spam in it."
+)
 
 
 @dataclass(frozen=True)
@@ -24,25 +28,21 @@ class OwnRows:
     places: list[tuple[str, int]]
     """Each row's file and number."""
 
-    def outcome(self, model: Predictor[Any], learnt: Any) -> str:
-        """Which rows the model gets right. `learnt` is by training row, and these come last."""
-        chances = np.array(model.score(self.labelled.inputs).probability)
-        right = (chances >= model.threshold) == self.labelled.positive
+    def outcome(self, model: Predictor[Any], unlearnt: Sequence[int]) -> str:
+        """Says which rows the model gets right, and which it didn't learn."""
+        right = np.equal(model.score(self.labelled.inputs).flagged, self.labelled.positive)
         lines = [
             f"The model itself gets {right.sum():,} of your {counted(len(right), 'row')} right.",
-            *self._listed("Right", right),
-            *self._listed("Still wrong", ~right),
+            *self._listed("Right", np.flatnonzero(right)),
+            *self._listed("Still wrong", np.flatnonzero(~right)),
         ]
-        if learnt is not None and (unlearnt := self._listed("Not learnt", ~learnt[-len(right) :])):
-            why = (
-                "They are in no language that it knows. To add one, give 10 ham and 10 spam in it."
-            )
-            lines += [*unlearnt, why]
+        if unlearnt:
+            lines += [*self._listed("Not learnt", unlearnt), _WHY_NOT_LEARNT]
         return "\n".join(lines)
 
-    def _listed(self, title: str, chosen: Any) -> list[str]:
+    def _listed(self, title: str, rows: Any) -> list[str]:
         by_file: dict[str, list[int]] = {}
-        for row in np.flatnonzero(chosen):
+        for row in rows:
             file, number = self.places[row]
             by_file.setdefault(file, []).append(number)
         return [f"{title}: {file}, {_in_runs(numbers)}" for file, numbers in by_file.items()]
@@ -64,17 +64,14 @@ def read_own_rows(
     if corrections:
         table = read_corrections(corrections)
         # Of two rows with one text the later holds, as in the service.
-        latest = {
-            row.value: (number, row)
-            for number, row in zip(table.text_numbers, table.texts, strict=True)
-        }
-        kept = sorted(latest.values())
-        texts, labels = [row.value for _, row in kept], [row.label for _, row in kept]
-        parts.append(Labelled(reading.model, texts, labels, [""] * len(kept)))
-        places += [(str(corrections), number) for number, _ in kept]
-        if table.hosts:
-            hosts = counted(len(table.hosts), "host row")
-            click.echo(f"Only texts are learnt: go on serving the table for its {hosts}", err=True)
+        texts = table.of_kind("text")
+        kept = sorted({row.value: row for row in texts}.values(), key=lambda row: row.number)
+        messages, labels = [Message(row.value) for row in kept], [row.label for row in kept]
+        parts.append(Labelled(reading.model, messages, labels, [""] * len(kept)))
+        places += [(str(corrections), row.number) for row in kept]
+        if others := len(table.rows) - len(texts):
+            rest = counted(others, "other row")
+            click.echo(f"Only texts are learnt: go on serving the table for its {rest}", err=True)
     return OwnRows(Labelled.joined(parts), places) if places else None
 
 

@@ -98,11 +98,12 @@ def train(
     held_out = trained.card["quality"]["held_out"]
     columns = {"new": held_out} | old
     click.echo(f"Wrote {out / name}, version {card.version}, threshold {card.threshold}")
-    click.echo(f"Held out ({held_out['method']}):")
-    lines = [[each, *(column[each] for column in columns.values())] for each in ("rows", *MEASURES)]
-    click.echo(aligned([["", *columns], *lines]))
+    if not own or held_out.get("on_own_rows", True):
+        click.echo(f"Held out ({held_out['method']}):")
+        lines = [[each, *(it[each] for it in columns.values())] for each in ("rows", *MEASURES)]
+        click.echo(aligned([["", *columns], *lines]))
     if own and name == "sms":
-        click.echo(own.outcome(load(name, out), getattr(trained.pipeline, "learnt_", None)))
+        click.echo(own.outcome(load(name, out), trained.unlearnt))
     if effect := card.quality.get("corpora"):
         click.echo(_effect_on_corpora(**effect))
 
@@ -154,4 +155,8 @@ def _sms(recipe: str, own: "Labelled | None", alone: bool) -> "TrainedModel":
     from nearbayes_training.sms.messages import Messages
     from nearbayes_training.sms.recipes import train_sms
 
-    return train_sms(recipe, Messages.of(own.inputs, own.labels) if own else None, alone)
+    messages = None
+    if own:
+        texts, senders = [each.text for each in own.inputs], [each.sender for each in own.inputs]
+        messages = Messages.of(texts, own.labels, senders=senders)
+    return train_sms(recipe, messages, alone)

@@ -1,5 +1,6 @@
 """The shapes of predictions, shared by the library, the OpenAPI document and the client."""
 
+from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +11,9 @@ from nearbayes.core.errors import Problem
 Probability = Annotated[float, Field(ge=0, le=1)]
 CancerLabel = Literal["benign", "malignant"]
 Category = Literal["personal", "service", "promotion", "scam"]
+Flag = Literal["spam", "scam"]
+SenderForm = Literal["phone", "short_code", "name", "email"]
+CorrectionKind = Literal["text", "host", "link", "phone", "sender"]
 
 
 class _Shape(BaseModel):
@@ -50,9 +54,17 @@ class Piece(_Shape):
     """Its push on the log odds: toward spam if positive, toward ham if negative."""
 
 
+class SenderShare(_Shape):
+    form: SenderForm
+    weight: float
+    """Its push on the log odds, as for a piece."""
+
+
 class SmsExplanation(_Shape):
     pieces: list[Piece]
     """Up to five pieces each way, strongest first."""
+    sender: SenderShare | None = Field(default=None, exclude_if=not_)
+    """Only if a sender was given, and the model or a correction weighed it."""
 
 
 class _Outcome(_Shape):
@@ -80,7 +92,7 @@ class SmsPrediction(_Outcome):
     category: Category | None
     """Agrees with the label. Null from a model trained without categories."""
     warnings: list[Literal["unfamiliar_text"]]
-    correction: Literal["text", "host"] | None = None
+    correction: CorrectionKind | None = None
     """Only if a row of the corrections decided the answer: which kind of row."""
     explanation: SmsExplanation | None = None
     """Only when asked for."""
@@ -93,6 +105,8 @@ class _Answer(_Shape):
 
 
 class _SmsAnswer(_Answer):
+    flag: Flag | None = Field(default=None, exclude_if=not_)
+    """What counts as spam in this answer. Only if the request or the service chose."""
     corrections_version: str | None = None
     """Only while a table of corrections is in force."""
 

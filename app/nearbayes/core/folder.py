@@ -50,6 +50,8 @@ class Card(BaseModel):
     features: str
     """The name of the code that turns an input into features."""
     threshold: float = Field(ge=0, le=1)
+    scam_threshold: float | None = Field(default=None, gt=0, le=1)
+    """The threshold under `flag=scam`. Without one, that is 0.5."""
     parameters: dict[str, Any]
     data: list[Source]
     training_rows_public: bool
@@ -82,7 +84,9 @@ def read_folder(folder: Path) -> tuple[Card, Arrays]:
     _open_checked(folder / PIPELINE, card).close()  # never unpickled, but part of a whole model
     with _open_checked(folder / ARRAYS, card) as file, np.load(file, allow_pickle=False) as stored:
         arrays = dict(stored)
-    if version_of(arrays, card.threshold, card.features) != card.version:
+    # The threshold for scams is among the arrays too, so that the version covers it.
+    is_edited = card.scam_threshold != arrays.get("scam_threshold")
+    if is_edited or version_of(arrays, card.threshold, card.features) != card.version:
         raise ModelError(f"{folder / CARD} was edited: its version no longer matches the model")
     return card, arrays
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import repeat
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
@@ -11,12 +11,13 @@ import msgspec
 import numpy as np
 from pydantic import BaseModel
 
+from nearbayes.core.answers import Flag
 from nearbayes.core.containers import index_of, is_frame, listed
 from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError, NearbayesError
 from nearbayes.core.folder import Arrays, Card
 from nearbayes.core.items import ids_of
-from nearbayes.core.sms.corrections import Corrections
+from nearbayes.core.sms.corrections.rows import Corrections
 
 P = TypeVar("P", bound=BaseModel)
 Record = dict[str, Any]
@@ -26,7 +27,7 @@ Record = dict[str, Any]
 def _struct(names: tuple[str, ...], shape: type[BaseModel] | None = None) -> Any:
     """A cheap object with these fields. In JSON, None is left out unless `shape` requires it."""
     known = shape.model_fields if shape else {}
-    required = [name for name, field in known.items() if field.is_required()]
+    required = [name for name, each in known.items() if each.is_required()]
     fields = [(name, Any, msgspec.UNSET if name in required else None) for name in names]
     return msgspec.defstruct("Row", fields, omit_defaults=True, gc=False)
 
@@ -45,18 +46,19 @@ class Predictions(Sequence[P]):
     ids: list[str | int | None] | None = None
     row_labels: Any = None
     """The index of the Series or data frame that was predicted."""
+    flagged: list[bool] = field(init=False)
+    """Whether each label is malignant or spam. Only a correction may then change it."""
+
+    def __post_init__(self) -> None:
+        self.flagged = [chance >= self.threshold for chance in self.probability]
 
     @property
     def labels(self) -> list[str]:
         return self._labels(slice(None))
 
     def _labels(self, rows: slice) -> list[str]:
-        (negative, positive), threshold = self.model.description.labels, self.threshold
-        chances = self.probability[rows]
-        if threshold == 0 and "correction" in self.extras:  # a ham row holds even then
-            decided = zip(chances, self.extras["correction"][rows], strict=True)
-            return [negative if row and not chance else positive for chance, row in decided]
-        return [positive if chance >= threshold else negative for chance in chances]
+        negative, positive = self.model.description.labels
+        return [positive if each else negative for each in self.flagged[rows]]
 
     def structs(self, rows: slice = slice(None), **shared: Any) -> list[Any]:
         """The predictions in the form that is quickest to encode, each with the `shared` fields."""
@@ -125,10 +127,29 @@ class Predictor(ABC, Generic[P]):
     """The values of a card's `features` that this release can compute."""
     corrections: Corrections | None = None
     """The table that overrules the model, if any."""
+    flag: Flag | None = None
+    """What counts as spam, if the caller chose."""
 
     def __init__(self, card: Card, arrays: Arrays) -> None:
         self.card = card
-        self.threshold = card.threshold
+        self._chosen_threshold: float | None = None
+
+    @property
+    def threshold(self) -> float:
+        """The one that was set, whatever is flagged; or else the card's."""
+        if self._chosen_threshold is not None:
+            return self._chosen_threshold
+        return (self.card.scam_threshold or 0.5) if self.flag == "scam" else self.card.threshold
+
+    @threshold.setter
+    def threshold(self, chosen: float) -> None:
+        self._chosen_threshold = chosen
+
+    @property
+    def positive_meanings(self) -> tuple[str, ...]:
+        """The labels of a file's rows that this predictor should flag."""
+        meanings = self.description.positive_meanings
+        return tuple(each for each in meanings if (self.flag, each) != ("scam", "promotion"))
 
     @property
     def extras(self) -> tuple[str, ...]:
@@ -144,8 +165,19 @@ class Predictor(ABC, Generic[P]):
         """A predictor that shares this one's model, and obeys this table in place of any other."""
         raise NearbayesError("Corrections are for sms")
 
+    def flagging(self, flag: Flag | None) -> Self:
+        """A predictor with the same model, that counts this as spam. None changes nothing."""
+        if flag is not None:
+            raise InputError.at(("flag",), "A flag is for sms", "flag")
+        return self
+
     def predict(
-        self, inputs: Any, *, threshold: float | None = None, explain: bool = False
+        self,
+        inputs: Any,
+        *,
+        threshold: float | None = None,
+        explain: bool = False,
+        flag: Flag | None = None,
     ) -> Predictions[P]:
         """Predict a list of inputs, in order. One bad input raises InputError for them all."""
         if threshold is not None and not 0 <= threshold <= 1:
@@ -154,7 +186,7 @@ class Predictor(ABC, Generic[P]):
         is_table = is_frame(inputs) or (isinstance(inputs, np.ndarray) and inputs.dtype != object)
         if not is_table:
             inputs = listed(inputs, self.description.fields)  # an iterator can be read only once
-        predictions = self.score(self.validate(inputs), threshold, explain)
+        predictions = self.flagging(flag).score(self.validate(inputs), threshold, explain)
         predictions.ids, predictions.row_labels = None if is_table else ids_of(inputs), row_labels
         return predictions
 

@@ -1,3 +1,3 @@
-"""Stored `pipeline.joblib` files find their features under this name."""
+"""A `pipeline.joblib` from 0.1.0 finds its features under this name."""
 
-from nearbayes.core.sms.features.words_and_links_1 import text_features as text_features
+from nearbayes.core.sms.released.words import text_features as text_features

@@ -1,3 +1,3 @@
-"""Stored `pipeline.joblib` files find their features under this name."""
+"""A `pipeline.joblib` from 0.1.0 finds its features under this name."""
 
-from nearbayes.core.sms.features.textbook_1 import textbook_features as textbook_features
+from nearbayes.core.sms.textbook import textbook_features as textbook_features

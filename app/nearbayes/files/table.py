@@ -14,7 +14,7 @@ import numpy as np
 from nearbayes.core.cancer.inputs import MISSING, SCORE_NAMES, OptionalScore, Score, Scores
 from nearbayes.core.errors import InputError
 from nearbayes.core.rules import Rule
-from nearbayes.core.sms.inputs import SMS, TEXT
+from nearbayes.core.sms.inputs import SMS, TEXT, Message
 from nearbayes.files.reading.layout import Layout
 from nearbayes.files.reading.names import plain, plain_name
 from nearbayes.files.reading.options import ReadOptions, TableError
@@ -161,14 +161,14 @@ def name_of(path: Path) -> str:
     return "Standard input" if path == STANDARD_INPUT else str(path)
 
 
-def _messages(texts: Sequence[Any], errors: dict[int, str]) -> list[str]:
+def _messages(texts: Sequence[Any], errors: dict[int, str]) -> list[Message]:
     try:
         texts = TEXT.many(list(texts))
     except InputError:
         for row, text in enumerate(texts):
             for problem in TEXT.problems(text):
                 errors.setdefault(row, f"text: {problem['msg']}")
-    return [text for row, text in enumerate(texts) if row not in errors]
+    return [Message(text) for row, text in enumerate(texts) if row not in errors]
 
 
 def _samples(columns: dict[str, Sequence[str]], rows: int, errors: dict[int, str]) -> Scores:

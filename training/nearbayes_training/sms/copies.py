@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearbayes.core.near_copies import copy_groups
-from nearbayes_training.sms.messages import OWN, Messages
+from nearbayes_training.sms.messages import Messages
 
 FOLDS = 5
 
@@ -28,7 +28,7 @@ def folds_of(messages: Messages) -> NDArray[Any]:
     """A fold for each message. Groups are dealt out label by label, so each fold has its share."""
     groups = copy_groups(messages.texts)
     # One sender's templates can chain into a group too large to hold out. Split it by text.
-    own = messages.origins == OWN
+    own = messages.own
     chained = own & (np.bincount(groups, own)[groups] > own.sum() / FOLDS)
     groups[chained] = len(groups) + np.unique(messages.texts[chained], return_inverse=True)[1]
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nearbayes.core.near_copies import copy_groups
 from nearbayes_training.downloads import Download
@@ -106,6 +107,12 @@ def written() -> Messages:
     ]
     texts, labels, languages = zip(*rows, strict=True)
     return replace(Messages.of(texts, labels, "written"), languages=np.array(languages, object))
+
+
+def written_on(topic: str, messages: Messages) -> NDArray[np.bool_]:
+    """Which messages are the English texts of a topic, such as `personal/small-sites`."""
+    texts = set(lines_of(WRITTEN / "en" / f"{topic}.txt"))
+    return np.array([text in texts for text in messages.texts])
 
 
 def tidied(messages: Messages) -> Messages:

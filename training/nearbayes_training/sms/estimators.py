@@ -1,4 +1,4 @@
-"""The last step of the `pipeline.joblib` of a `words-and-links-1` model. It only predicts."""
+"""The last step of the `pipeline.joblib` of a tuned model from 0.1.0. It only predicts."""
 
 from typing import Any
 
@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from nearbayes.core.folder import Floats
-from nearbayes.core.sms.features.term_table import doubted
-from nearbayes_training.sms.kinds import spam_probability
+from nearbayes.core.sms.released.words import DOUBT
+from nearbayes.core.sms.scorer import softmax
+from nearbayes.core.sms.term_table import LEAST_SUBSTANCE
+from nearbayes_training.sms.kinds import is_spam
 
 
 class KindsNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -19,7 +21,8 @@ class KindsNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         log_joint = X @ self.bayes_.feature_log_prob_.T * self.sharpness + self.log_priors
-        spam = doubted(spam_probability(log_joint, self.kinds_), X.sign() @ self.substance)
+        spam = softmax(log_joint)[:, is_spam(self.kinds_)].sum(axis=1).clip(0, 1)
+        spam[X.sign() @ self.substance < LEAST_SUBSTANCE] *= DOUBT
         return np.column_stack([1 - spam, spam])
 
     def predict(self, X: Any) -> NDArray[Any]:

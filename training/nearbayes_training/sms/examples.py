@@ -6,96 +6,85 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nearbayes.core.sms.features.any_script_1.scoring import UNFAMILIAR
+from nearbayes.core.folder import Floats
 from nearbayes.core.sms.inputs import SMS
-from nearbayes_training.sms.counts import Counts, Vocabulary
+from nearbayes.core.sms.scoring.tables import UNFAMILIAR
 from nearbayes_training.sms.kinds import is_spam
-from nearbayes_training.sms.languages import Electorate
+from nearbayes_training.sms.messages import Messages
 
-OWN_LANGUAGE = "own"  # of a user's texts that are in none of the corpora's languages
-_LEAST_FOR_A_LANGUAGE = 10  # of ham, and of spam
-_LEAST_FOR_A_SAMPLE = 50  # likewise; fewer are taken for corrections, not a sample of the traffic
+OWN_LANGUAGE = "own"
+"""The language of a user's texts that are in none of the corpora's."""
+LEAST_FOR_A_SAMPLE = 50
+"""With fewer of ham or of spam, a user's rows say little about their traffic as a whole."""
+_LEAST_FOR_A_LANGUAGE = 10  # Of ham, and of spam.
+# A few rows count for more, or the corpora would drown them. Ham counts for less than spam,
+# because whatever teaches the model a true notice also teaches it a forged copy.
+OWN_HAM_WEIGHT, OWN_SPAM_WEIGHT = 1.0, 4.0
 
 
 @dataclass(frozen=True)
 class Examples:
-    counts: Counts
+    presence: Any
+    """Which terms each text has."""
     languages: NDArray[np.intp]
     memberships: NDArray[np.bool_]
-    """By text and kind."""
-    labels: NDArray[Any]
-    own: NDArray[np.bool_]
-    corrections: NDArray[np.bool_]
-    """A user's texts that get narrow kinds, if the pooled ones leave them in doubt."""
+    """By text and kind. A text in no kind is not learnt."""
+    weights: Floats
+    is_typical: NDArray[np.bool_]
+    """Whether a text belongs to a sample of traffic, and so may set the priors."""
     language_names: NDArray[Any]
     kinds: NDArray[Any]
-    """The ham ones first."""
+    """The kinds of ham come first."""
+
+    @classmethod
+    def of(cls, messages: Messages, presence: Any) -> "Examples":
+        """Each message must have a language, or else it is taken to be in an unfamiliar one."""
+        spoken = _with_own_language(messages)
+        names, sizes = np.unique(spoken[spoken != ""], return_counts=True)
+        names = np.array(["", *names[np.argsort(-sizes, kind="stable")]], str)
+        number_of = {name: number for number, name in enumerate(names)}
+        languages = np.array([number_of[name] for name in spoken])
+        kinds, memberships = _memberships(messages, languages)
+
+        own_counts = np.zeros((len(names), 2), int)
+        np.add.at(own_counts, (languages[messages.own], messages.spam[messages.own] * 1), 1)
+        is_sampled = (own_counts.min(axis=1) >= LEAST_FOR_A_SAMPLE) | (names == OWN_LANGUAGE)
+        is_typical = ~messages.own | is_sampled[languages]
+        weights = np.where(is_typical, 1, np.where(messages.spam, OWN_SPAM_WEIGHT, OWN_HAM_WEIGHT))
+        return cls(presence, languages, memberships, weights, is_typical, names, kinds)
 
     @property
-    def all_kinds(self) -> NDArray[Any]:
-        """With a kind for each kind of spam that is padded with chat."""
-        padded = [f"{kind}/padded" for kind in self.kinds[is_spam(self.kinds)]]
-        return np.array([*self.kinds, *padded])
-
-    @property
-    def pooled(self) -> NDArray[np.bool_]:
-        """The texts that the kinds are learnt from."""
+    def is_learnt(self) -> NDArray[np.bool_]:
         return np.asarray(self.memberships.any(axis=1))
 
-    def __getitem__(self, rows: Any) -> "Examples":
-        by_text = ("counts", "languages", "memberships", "labels", "own", "corrections")
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "Examples":
+        if rows.all():
+            return self
+        by_text = ("presence", "languages", "memberships", "weights", "is_typical")
         return replace(self, **{name: getattr(self, name)[rows] for name in by_text})
 
 
-def place(
-    counts: Counts,
-    vocabulary: Vocabulary,
-    labels: NDArray[Any],
-    spoken: NDArray[Any],
-    few: NDArray[np.bool_],
-) -> Examples:
-    """`spoken` names each text's language, and is empty for a user's own.
+def _with_own_language(messages: Messages) -> NDArray[Any]:
+    """Unfamiliar texts form a language only if both labels have enough, or it would mean spam."""
+    is_unfamiliar = messages.languages == ""
+    counts = np.bincount(messages.spam[is_unfamiliar], minlength=2)
+    if is_unfamiliar.all() or counts.min() >= _LEAST_FOR_A_LANGUAGE:
+        return np.where(is_unfamiliar, OWN_LANGUAGE, messages.languages)
+    return messages.languages
 
-    `few` marks a user's texts when they are so few that each is to come out right.
-    """
-    own = spoken == ""
-    names, sizes = np.unique(spoken[~own], return_counts=True)
-    names = np.array(["", *names[np.argsort(-sizes, kind="stable")]], object)
-    number_of = {name: number for number, name in enumerate(names)}
-    languages = np.array([number_of[name] for name in spoken])
-    if own.any() and not own.all():
-        uses = counts[~own].uses(languages[~own], len(names))
-        uses[:, 0] = 0
-        electorate = Electorate.of(uses, np.bincount(languages[~own]), vocabulary)
-        languages[own] = electorate.languages_of(counts[own])
-    sizes = np.zeros((len(names), 2), int)
-    np.add.at(sizes, (languages[own], is_spam(labels[own]).astype(int)), 1)
-    strange = languages == UNFAMILIAR
-    apart = own & ~strange & (sizes.min(axis=1) < _LEAST_FOR_A_SAMPLE)[languages]
-    corrections = apart | (few & ~strange)
-    # With spam alone, a language would itself become evidence of spam. Such rows stay unlearnt.
-    if own.all() or sizes[UNFAMILIAR].min() >= _LEAST_FOR_A_LANGUAGE:
-        languages[strange], names = len(names), np.append(names, OWN_LANGUAGE)
 
-    kinds, kind = np.unique(labels, return_inverse=True)
-    memberships = kind[:, None] == np.arange(len(kinds))
-    # A user's plain "ham" joins every ham kind that the corpora have in its language; so for spam.
-    in_corpora = np.zeros((len(names), len(kinds)), bool)
-    in_corpora[languages[~own], kind[~own]] = True
-    wider = in_corpora[languages] & (is_spam(kinds) == is_spam(kinds)[kind, None])
-    plain = own & np.isin(labels, SMS.labels) & wider.any(axis=1)
-    memberships[plain] = wider[plain]
-    memberships[apart | (languages == UNFAMILIAR)] = False
-    order = [
-        each for each in np.argsort(is_spam(kinds), kind="stable") if memberships[:, each].any()
-    ]
-    return Examples(
-        counts,
-        languages,
-        memberships[:, order],
-        labels,
-        own,
-        corrections,
-        names.astype(str),
-        kinds[order],
-    )
+def _memberships(
+    messages: Messages, languages: NDArray[np.intp]
+) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The kinds that have texts, and which texts each has."""
+    kinds = np.array(sorted(set(messages.labels), key=lambda kind: (is_spam([kind])[0], kind)))
+    memberships = messages.labels[:, None] == kinds.astype(object)
+    # A user's plain "ham" or "spam" joins each such kind that the corpora have in its language.
+    in_corpora = np.zeros((languages.max() + 1, len(kinds)), bool)
+    np.logical_or.at(in_corpora, languages[~messages.own], memberships[~messages.own])
+    on_its_side = in_corpora[languages] & (is_spam(kinds) == messages.spam[:, None])
+    is_plain = messages.own & np.isin(messages.labels, SMS.labels) & on_its_side.any(axis=1)
+    memberships[is_plain] = on_its_side[is_plain]
+    memberships[languages == UNFAMILIAR] = False
+    has_texts = memberships.any(axis=0)
+    return kinds[has_texts], memberships[:, has_texts]

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
-from nearbayes.core.folder import Floats
 from nearbayes.core.sms.inputs import SMS
+
+PADDED = "/padded"
+"""It ends the name of a kind of spam that is mixed with chat, as senders do to pass a filter."""
 
 
 def labels_of(kinds: Any) -> NDArray[Any]:
@@ -21,12 +22,11 @@ def is_spam(kinds: Any) -> NDArray[np.bool_]:
     return np.isin(labels_of(kinds), SMS.positive_meanings)
 
 
+def with_padded(kinds: NDArray[Any]) -> NDArray[Any]:
+    return np.array([*kinds, *(kind + PADDED for kind in kinds[is_spam(kinds)])])
+
+
 def categories_of(kinds: Any) -> NDArray[Any]:
-    """Empty for a kind that is only ham or spam."""
+    """It is empty for a kind that is only ham or spam."""
     labels = labels_of(kinds)
     return np.where(np.isin(labels, SMS.labels), "", labels)
-
-
-def spam_probability(log_joint: Floats, kinds: Any) -> Floats:
-    chance: Floats = softmax(log_joint, axis=1)[:, is_spam(kinds)].sum(axis=1).clip(0, 1)
-    return chance

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearbayes.core.folder import Arrays, Source
-from nearbayes.core.sms.features.any_script_1.folding import fold
-from nearbayes.core.sms.features.any_script_1.sites import Sites
-from nearbayes.core.sms.features.any_script_1.terms import TextReader
+from nearbayes.core.sms.text.folding import fold
+from nearbayes.core.sms.text.reader import Reader
 from nearbayes_training.sms.corpora import written
 from nearbayes_training.sms.messages import Messages
 
-SITES = Path(__file__).with_name("sites.npz")  # written by scripts/build-sites
+SITES = Path(__file__).with_name("sites.npz")  # scripts/build-sites writes it.
 SITE_SOURCES = [
     Source(
         name="Well-known sites",
@@ -32,8 +31,9 @@ SITE_SOURCES = [
         licence="MPL 2.0",
     ),
 ]
-_WORD = re.compile(r"(?<![\w.-])[a-z]+(?![\w-]|\.\w)")  # not a part of a host
+_WORD = re.compile(r"(?<![\w.-])[a-z]+(?![\w-]|\.\w)")  # It is no part of a host.
 _LEAST_TEXTS = 3
+_FEW_ROWS = 2000
 
 
 def as_lines(names: Iterable[str]) -> NDArray[np.uint8]:
@@ -55,18 +55,22 @@ def _prior_knowledge() -> Arrays:
         return dict(sites) | words | {"learnt_sites": as_lines([])}
 
 
-def knowledge(messages: Messages, vouching: Iterable[str] = ()) -> Arrays:
+def knowledge(messages: Messages) -> Arrays:
     """A site that several of the ham texts link to, and hardly any spam, is well known too.
 
-    One of the `vouching` texts is as good as several.
+    When a user gives few rows, each was chosen for a reason, and one is as good as several.
     """
     prior = _prior_knowledge()
-    reader, sites = TextReader(prior), Sites(prior)
+    reader, has_few = Reader(prior), not messages.own.all() and messages.own.sum() <= _FEW_ROWS
+    # Of equal texts, only the last counts.
+    rows = dict(zip(messages.texts, zip(messages.spam, messages.own, strict=True), strict=True))
     ham, spam = Counter[str](), Counter[str]()
-    for text, is_spam in dict(zip(messages.texts, messages.spam, strict=True)).items():
-        _, links = reader.revise(text)
-        (spam if is_spam else ham).update({link.site for link in links})
-    for text in vouching:
-        ham.update({link.site: _LEAST_TEXTS for link in reader.revise(text)[1]})
+    for reading, (is_spam, is_own) in zip(reader.read(rows), rows.values(), strict=True):
+        for site in {link.site for link in reading.links}:
+            if is_spam:
+                spam[site] += 1
+            else:
+                ham[site] += _LEAST_TEXTS if is_own and has_few else 1
     learnt = [site for site, uses in ham.items() if uses >= _LEAST_TEXTS * (1 + spam[site])]
-    return prior | {"learnt_sites": as_lines(s for s in learnt if not sites.is_well_known(s))}
+    new = [site for site in learnt if not reader.sites.is_well_known(site)]
+    return prior | {"learnt_sites": as_lines(new)}

@@ -1,32 +1,31 @@
-"""Telling a text's language by the votes of its words."""
+"""How each word votes for the language of its text."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from nearbayes.core.sms.features.any_script_1.scoring import UNFAMILIAR
-from nearbayes_training.sms.counts import TOKEN, Counts, Vocabulary
+from nearbayes.core.sms.scoring.tables import UNFAMILIAR
+from nearbayes_training.sms.counts import TOKEN, Vocabulary
 
-MAIN = 1  # the language with the most texts
+MAIN = 1
+"""The number of the language with the most texts."""
 _UNKNOWN_VOTE = 52
-_FULL_VOTES = 90, 255  # the least and the most that a language's own long word can have
+_FULL_VOTES = 90, 255  # A language's own long word gets at least and at most these.
 _VOTE_BY_NOVELTY, _NOVELTY_POWER = 330, 0.7
-_SIZE_POWER = 0.7  # under 1, so that a word that many languages use leans to the larger ones
+_SIZE_POWER = 0.7  # Under 1, a word that many languages use leans to the larger ones.
 
 
 @dataclass(frozen=True)
-class Electorate:
+class Votes:
     homes: NDArray[np.uint8]
     """For each term, the language that uses it most."""
     votes: NDArray[np.uint8]
 
     @classmethod
-    def of(cls, uses: NDArray[Any], sizes: NDArray[Any], vocabulary: Vocabulary) -> "Electorate":
+    def of(cls, uses: NDArray[Any], sizes: NDArray[Any], vocabulary: Vocabulary) -> "Votes":
         """`uses` counts each language's texts with each term, and `sizes` all its texts."""
-        # In double precision, or processors would round some votes differently.
         rates = uses / np.maximum(sizes, 1)[:, None] ** _SIZE_POWER
         shares = rates.max(axis=0) / np.maximum(rates.sum(axis=0), 1e-9)
         homes = rates.argmax(axis=0)
@@ -41,8 +40,5 @@ class Electorate:
         votes *= vocabulary.sorts == TOKEN
         return cls(homes.astype(np.uint8), votes.round().astype(np.uint8))
 
-    def languages_of(self, counts: Counts) -> NDArray[np.intp]:
-        voters = np.unique(counts.terms.indices)
-        cells = voters, self.homes[voters]
-        ballots = csr_array((self.votes[voters].astype(np.float32), cells), (len(self.homes), 256))
-        return np.asarray((counts.terms @ ballots).argmax(axis=1)).ravel()
+
+Electorate = Votes  # A pipeline.joblib from 0.2.0 knows it by this name.

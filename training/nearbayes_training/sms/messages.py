@@ -9,26 +9,39 @@ from numpy.typing import NDArray
 
 from nearbayes_training.sms.kinds import is_spam
 
-OWN = "own"  # the origin of a user's messages
+OWN = "own"
+"""The origin of a user's messages."""
 
 
 @dataclass(frozen=True)
 class Messages:
     texts: NDArray[Any]
     labels: NDArray[Any]
-    """A category (personal, service, promotion, scam), or just ham or spam; as a kind."""
+    """Each is a kind: ham, spam or a category, perhaps with a finer name."""
     origins: NDArray[Any]
     """The corpus that each text is from."""
     languages: NDArray[Any]
-    """Empty where nobody has said."""
+    """It is empty where nobody has said."""
+    senders: NDArray[Any]
+    """It is None where there is none."""
 
     @classmethod
     def of(
-        cls, texts: Iterable[str], labels: Iterable[str], origin: str = OWN, language: str = ""
+        cls,
+        texts: Iterable[str],
+        labels: Iterable[str],
+        origin: str = OWN,
+        language: str = "",
+        senders: Iterable[str | None] | None = None,
     ) -> "Messages":
         column = np.array(list(texts), object)
         origins, languages = (np.full(len(column), each, object) for each in (origin, language))
-        return cls(column, np.array(list(labels), object), origins, languages)
+        sent_by = np.array([None] * len(column) if senders is None else list(senders), object)
+        return cls(column, np.array(list(labels), object), origins, languages, sent_by)
+
+    @property
+    def own(self) -> NDArray[np.bool_]:
+        return np.asarray(self.origins == OWN)
 
     @property
     def spam(self) -> NDArray[np.bool_]:

@@ -8,29 +8,35 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from nearbayes.core.errors import NearbayesError
-from nearbayes.core.folder import Arrays, Source
+from nearbayes.core.folder import Source
 from nearbayes.core.quality import quality
-from nearbayes.core.sms.features import any_script_1
+from nearbayes.core.sms.scoring.bayes import FEATURES
 from nearbayes_training.export import TrainedModel
 from nearbayes_training.fingerprints import fingerprint_of
 from nearbayes_training.sms import checks, corpora
+from nearbayes_training.sms.bayes import ALPHA
 from nearbayes_training.sms.classifier import SpamClassifier
 from nearbayes_training.sms.copies import FOLDS, folds_of, without_contradictions
+from nearbayes_training.sms.examples import LEAST_FOR_A_SAMPLE
+from nearbayes_training.sms.fitting import Fitting
+from nearbayes_training.sms.kinds import labels_of
 from nearbayes_training.sms.knowledge import SITE_SOURCES
-from nearbayes_training.sms.messages import OWN, Messages
+from nearbayes_training.sms.messages import Messages
+from nearbayes_training.sms.shifts import default_shifts
 
 MIN_MESSAGES = 10
 _OUT_OF_FOLD = f"{FOLDS}-fold cross-validation, near-copies in one fold"
 _LIMITS = {
     "tuned": [
-        "It reads only the text. A scam that copies a real notice word for word looks like ham, "
-        "and so does small talk that only its sender's identity could expose.",
-        "Genuine texts that sell something, or that link to a shortener or a little-known site, "
+        "Without its sender, a scam that copies a real notice word for word looks like ham. "
+        "So does small talk that only the sender's identity could expose.",
+        "Genuine texts that sell something, or that link to a shortener or an oddly named site, "
         "are the likeliest to be flagged.",
         "It knows the languages in `parameters.languages`. Others get the warning unfamiliar_text "
         "and are judged mainly by their links.",
         "The default corpora's recipe was measured on real messages in English, Tagalog, Thai, "
         "Indonesian and Hinglish; in the other languages, only on model-written ones.",
+        "Unless it learnt from your senders, their weights rest on reports from the US.",
         "Probabilities assume the training rows' mix of messages, and scams change: evaluate it "
         "on your own messages, and retrain.",
     ],
@@ -48,18 +54,21 @@ def train_sms(recipe: str, own: Messages | None = None, alone: bool = False) -> 
         if own is not None:
             messages = without_contradictions(messages, of=own) + own  # the user's label wins
     print(f"Fitting {len(messages):,} messages", file=sys.stderr)
-    pipeline, arrays, card = (_tuned if recipe == "tuned" else _textbook)(messages)
+    trained = (_tuned if recipe == "tuned" else _textbook)(messages)
     sources = [_source(messages, origin) for origin in dict.fromkeys(messages.origins)]
-    card |= {
+    trained.card |= {
         "name": "sms",
         "recipe": recipe,
-        "data": [*sources, *card.get("data", [])],
+        "data": [*sources, *trained.card.get("data", [])],
         "training_rows_public": own is None,
         "intended_use": "Sorting or flagging text messages. Keep what it flags retrievable.",
         "limits": _LIMITS[recipe],
     }
-    probes = ["", *messages.texts[:: 1 + len(messages) // 2000]]
-    return TrainedModel(pipeline, arrays, card, probes)
+    return trained
+
+
+def _probes(messages: Messages) -> list[str]:
+    return ["", *messages.texts[:: 1 + len(messages) // 2000]]
 
 
 def _source(messages: Messages, origin: str) -> Source:
@@ -77,12 +86,9 @@ def _check_enough(own: Messages) -> None:
             )
 
 
-def _effect_on_corpora(messages: Messages, flagged: Any) -> dict[str, Any]:
+def _effect_on_corpora(corpus: Messages, was_flagged: Any, is_flagged: Any) -> dict[str, Any]:
     """How the corpora's held-out answers differ from those of a model without the user's rows."""
-    rows = messages.origins != OWN
-    corpus, plain = messages[rows], SpamClassifier()
-    was_right = (plain.fit_messages(corpus) >= plain.threshold) == corpus.spam
-    is_right = flagged[rows] == corpus.spam
+    was_right, is_right = was_flagged == corpus.spam, is_flagged == corpus.spam
     broken = was_right & ~is_right
     return {
         "rows": len(corpus),
@@ -93,57 +99,78 @@ def _effect_on_corpora(messages: Messages, flagged: Any) -> dict[str, Any]:
     }
 
 
-def _held_out(messages: Messages, chance: Any, threshold: float) -> dict[str, Any]:
-    """Quality on the user's rows if there are any, or else on all."""
-    own = messages.origins == OWN
-    rows = own if own.any() else ~own
-    return {"method": _OUT_OF_FOLD, **quality(messages.spam[rows], chance[rows], threshold)}
+def _is_enough(own: Messages) -> bool:
+    return bool(np.bincount(own.spam, minlength=2).min() >= LEAST_FOR_A_SAMPLE)
 
 
-def _tuned(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
-    alone = set(messages.origins) == {OWN}
-    model = SpamClassifier(threshold=0.5) if alone else SpamClassifier()
-    out_of_fold = model.fit_messages(messages)
-    measured = {"held_out": _held_out(messages, out_of_fold, model.threshold)}
-    if OWN not in messages.origins:
+def _is_a_fair_sample(own: Messages, model_before: SpamClassifier) -> bool:
+    """A handful of rows is none. Nor are corrections, since the model got most of them wrong."""
+    return _is_enough(own) and np.mean(checks.flags(model_before, own.texts) == own.spam) > 0.5
+
+
+def _held_out(
+    is_positive: Any, chance: Any, threshold: float, messages: Messages, rows: Any
+) -> dict[str, Any]:
+    measures = quality(is_positive[rows], chance[rows], threshold)
+    return {"method": _OUT_OF_FOLD, "on_own_rows": bool(messages.own[rows].all()), **measures}
+
+
+def _tuned(messages: Messages) -> TrainedModel:
+    fitting, own = Fitting(messages), messages.own
+    arrays, threshold, of_spam = fitting.arrays, fitting.threshold, fitting.held_out_probability()
+    flagged, typical = of_spam >= threshold, own if own.all() else ~own
+    measured: dict[str, Any] = {}
+    if not own.any():
         print("Checking the recipe on other sources", file=sys.stderr)
-        measured |= checks.written_out_of_fold(messages, out_of_fold) | checks.run_checks()
-    elif not alone:
-        measured["corpora"] = _effect_on_corpora(messages, out_of_fold >= model.threshold)
-    card = {
-        "features": any_script_1.NAME,
-        "threshold": model.threshold,
-        "parameters": {
-            "alpha": model.alpha,
-            "terms": len(model.vocabulary_.keys),
-            "kinds": model.calibration_.kinds.tolist(),
-            "languages": sorted(filter(None, model.languages_.tolist())),
-        },
-        "quality": measured,
-        "data": SITE_SOURCES,
+        measured = checks.written_out_of_fold(messages, flagged) | checks.run_checks()
+    elif not own.all():
+        before = Fitting(messages[~own])
+        was_flagged = before.held_out_probability() >= threshold
+        measured["corpora"] = _effect_on_corpora(messages[~own], was_flagged, flagged[~own])
+        model_before = SpamClassifier(threshold=threshold).holding(before.arrays)
+        if _is_a_fair_sample(messages[own], model_before):
+            typical = own
+    held_out = {"held_out": _held_out(messages.spam, of_spam, threshold, messages, typical)}
+    card: dict[str, Any] = {"features": FEATURES, "threshold": threshold, "data": SITE_SOURCES}
+    if "promotion" in arrays["categories"]:
+        scam_threshold = 0.5 if own.all() else default_shifts().scam_threshold
+        card["scam_threshold"], arrays["scam_threshold"] = scam_threshold, np.array(scam_threshold)
+        is_scam = messages.spam & (labels_of(messages.labels) != "promotion")
+        of_scam = fitting.held_out_probability("scam")
+        held_out["held_out_scams"] = _held_out(is_scam, of_scam, scam_threshold, messages, typical)
+    card["quality"] = held_out | measured
+    card["parameters"] = {
+        "alpha": ALPHA,
+        "terms": len(arrays["keys"]),
+        "kinds": fitting.calibration.kinds.tolist(),
+        "languages": sorted(filter(None, arrays["languages"].tolist())),
     }
-    return model, model.arrays(), card
+    pipeline = SpamClassifier(threshold=threshold).holding(arrays)
+    unlearnt = np.flatnonzero(~fitting.examples.is_learnt[own]).tolist()
+    return TrainedModel(pipeline, arrays, card, _probes(messages), unlearnt)
 
 
-def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
-    from nearbayes.core.sms.features import textbook_1  # NLTK is slow to import
+def _textbook(messages: Messages) -> TrainedModel:
+    from nearbayes.core.sms import textbook  # NLTK is slow to import.
     from nearbayes_training.sms.textbook import textbook_pipeline
 
     labels = np.where(messages.spam, "spam", "ham")
     pipeline = textbook_pipeline().fit(messages.texts, labels)
-    if OWN in messages.origins:
+    if messages.own.all() or _is_enough(messages[messages.own]):
         folds = PredefinedSplit(folds_of(messages))
         chance = cross_val_predict(
             pipeline, messages.texts, labels, cv=folds, method="predict_proba"
         )
-        measured = {"held_out": _held_out(messages, chance[:, 1], 0.5)}
+        measured = {"held_out": _held_out(messages.spam, chance[:, 1], 0.5, messages, messages.own)}
     else:
         test = corpora.textbook_split()[1]
         held_out = quality(test.spam, pipeline.predict_proba(test.texts)[:, 1], 0.5)
-        measured = {"held_out": {"method": "the Collection's last 30%", **held_out}}
+        measured = {
+            "held_out": {"method": "the Collection's last 30%", "on_own_rows": False, **held_out}
+        }
     bayes = pipeline[-1]
     card = {
-        "features": textbook_1.NAME,
+        "features": textbook.FEATURES,
         "threshold": 0.5,
         "parameters": {"alpha": bayes.alpha, "terms": bayes.n_features_in_},
         "quality": measured,
@@ -158,4 +185,4 @@ def _textbook(messages: Messages) -> tuple[Any, Arrays, dict[str, Any]]:
         "spam": bayes.classes_ == "spam",
         "categories": np.array(["", ""]),
     }
-    return pipeline, arrays, card
+    return TrainedModel(pipeline, arrays, card, _probes(messages))

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from nearbayes.core.errors import ModelError
-from nearbayes.core.sms.features.textbook_1 import NLTK_DATA, load_data, textbook_features
 from nearbayes.core.sms.inputs import texts_of
+from nearbayes.core.sms.textbook import NLTK_DATA, load_data, textbook_features
 
 
 def textbook_pipeline() -> Any:

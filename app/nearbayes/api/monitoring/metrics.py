@@ -1,13 +1,11 @@
 """What /metrics says. A request only appends to lists, which `count_pending` counts in bulk."""
 
-import math
 from collections import Counter as Tally
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
 from typing import Any, TypeVar, get_args
 
-import numpy as np
 from prometheus_client import CollectorRegistry, Counter, disable_created_metrics
 from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
@@ -15,7 +13,7 @@ from prometheus_client.registry import Collector
 from nearbayes.api.monitoring.cards import card_gauges
 from nearbayes.api.monitoring.collectors import BulkHistogram, WorkersByVersion, of_all_workers
 from nearbayes.api.process.served_models import CORRECTIONS, ServedModels
-from nearbayes.core.answers import Category
+from nearbayes.core.answers import Category, CorrectionKind
 from nearbayes.core.predictor import Predictions
 
 _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 20)
@@ -37,7 +35,8 @@ class Metrics(Collector):
         self.durations: dict[tuple[str, int], list[float]] = defaultdict(list)
         """Seconds taken, by route and status."""
         self._models = models
-        self._probabilities: dict[tuple[str, float], list[float]] = defaultdict(list)
+        self._probabilities: dict[str, list[float]] = defaultdict(list)
+        self._flagged: dict[str, list[bool]] = defaultdict(list)
         self._warned: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         self._batch_sizes: dict[str, list[int]] = defaultdict(list)
         self._columns: dict[tuple[str, str], list[str | None]] = defaultdict(list)
@@ -81,14 +80,12 @@ class Metrics(Collector):
         self.failed_reloads.labels(CORRECTIONS)
         for category in get_args(Category):
             self._by_column["category"].labels("sms", category)
-        for kind in ("text", "host"):
+        for kind in get_args(CorrectionKind):
             self._by_column["correction"].labels("sms", kind)
 
     def record(self, name: str, predictions: Predictions[Any], is_batch: bool) -> None:
-        threshold = predictions.threshold
-        if threshold == 0 and "correction" in predictions.extras:
-            threshold = math.ulp(0)  # a ham row holds even then, with a probability of exactly 0
-        self._probabilities[name, threshold] += predictions.probability
+        self._probabilities[name] += predictions.probability
+        self._flagged[name] += predictions.flagged
         if any(predictions.warnings):
             self._warned[name] += filter(None, predictions.warnings)
         for column, values in predictions.extras.items():
@@ -101,13 +98,12 @@ class Metrics(Collector):
         for (route, status), seconds in _drained(self.durations):
             self._requests.labels(route, status).inc(len(seconds))
             self._seconds.observe(route, seconds)
-        for (name, threshold), listed in _drained(self._probabilities):
-            chances = np.fromiter(listed, float, len(listed))
+        for name, chances in _drained(self._probabilities):
             self._chances.observe(name, chances)
-            positives = int(np.count_nonzero(chances >= threshold))
+        for name, flagged in _drained(self._flagged):
             negative, positive = self._models[name].description.labels
-            self._labels.labels(name, negative).inc(len(chances) - positives)
-            self._labels.labels(name, positive).inc(positives)
+            self._labels.labels(name, negative).inc(flagged.count(False))
+            self._labels.labels(name, positive).inc(flagged.count(True))
         for name, warned in _drained(self._warned):
             for code, count in Tally(chain.from_iterable(warned)).items():
                 self._warnings.labels(name, code).inc(count)

@@ -92,7 +92,7 @@ class ServedModels(dict[str, Predictor[Any]]):
     def _serve(self, name: str, path: Path, model: Predictor[Any]) -> None:
         self[model.card.name] = model
         if name == CORRECTIONS and (table := model.corrections):
-            version, rows = table.version, len(table.texts) + len(table.hosts)
+            version, rows = table.version, len(table.rows)
             logger.info("The corrections are version %s, from %s. Rows: %d", version, path, rows)
         else:
             origin = "the bundled one" if path.parent == BUNDLED else f"from {path}"

@@ -13,6 +13,7 @@ from nearbayes.core.cancer.inputs import SAMPLE, SCORE_NAMES, Scores, scores_of_
 from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
 from nearbayes.core.predictor import Predictions, Predictor
+from nearbayes.core.sms.inputs import Message
 
 
 def _column(column: Input) -> Input:
@@ -45,10 +46,10 @@ def _scores(inputs: list[Input]) -> Scores:
     return scores_of_array(table)
 
 
-def _texts(inputs: list[Input]) -> list[str]:
+def _texts(inputs: list[Input]) -> list[Message]:
     if len(inputs) > 1:
         raise InputError.at(("body", "inputs"), "The sms model takes one BYTES tensor", "tensor")
-    return _column(inputs[0]).texts()
+    return list(map(Message, _column(inputs[0]).texts()))
 
 
 def _probabilities(predictions: Predictions[Any]) -> NDArray[np.float64]:

@@ -15,6 +15,7 @@ from nearbayes.core.items import Id, Item
 from nearbayes.core.rules import Rule
 
 _LONGEST_TEXT = 10_000
+_LONGEST_SENDER = 254
 _HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 
@@ -27,6 +28,11 @@ def _mended(text: Any) -> Any:
 
 Text = Annotated[str, Field(strict=True, max_length=_LONGEST_TEXT), BeforeValidator(_mended)]
 TEXT = Rule[str](Text)
+Sender = Annotated[
+    Annotated[str, Field(strict=True, max_length=_LONGEST_SENDER)] | None,
+    BeforeValidator(_mended),
+    Field(description="A phone number, short code, name or email address. It never comes back."),
+]
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -34,11 +40,13 @@ class SmsMessage(TypedDict):
     """One text message."""
 
     text: Text
+    sender: NotRequired[Sender]
     id: NotRequired[Id]
 
 
 class Message(Item):
     text: Annotated[str, msgspec.Meta(max_length=_LONGEST_TEXT)]
+    sender: Annotated[str, msgspec.Meta(max_length=_LONGEST_SENDER)] | None = None
 
 
 MESSAGE = Rule[Message](Annotated[SmsMessage, AfterValidator(lambda valid: Message(**valid))])
@@ -52,16 +60,17 @@ def _mappings(inputs: Any) -> list[Any]:
     return [row if isinstance(row, Mapping) else {"text": row} for row in _rows(inputs)]
 
 
-def _texts(messages: list[Message]) -> list[str]:
-    return [message.text for message in messages]
-
-
-def texts_of(inputs: Any) -> list[str]:
+def messages_of(inputs: Any) -> list[Message]:
     """Validate texts, mappings with a `text`, or a data frame's `text` column."""
     rows = _rows(inputs)
     if any(issubclass(kind, Mapping) for kind in set(map(type, rows))):
-        return _texts(MESSAGE.many(_mappings(rows)))
-    return TEXT.many(rows)
+        return MESSAGE.many(_mappings(rows))
+    return list(map(Message, TEXT.many(rows)))
+
+
+def texts_of(inputs: Any) -> list[str]:
+    """The first step of a textbook model's `pipeline.joblib`, which knows it by this name."""
+    return [message.text for message in messages_of(inputs)]
 
 
 SMS = Description(
@@ -81,7 +90,7 @@ SMS = Description(
     item=MESSAGE,
     item_type=Message,
     to_mappings=_mappings,
-    to_batch=_texts,
+    to_batch=list,
     examples={
         "scam": {"text": "Your parcel is held. Pay the 1.99 fee at parcel-fee.example/r"},
         "chat": {"text": "Lunch at noon?"},

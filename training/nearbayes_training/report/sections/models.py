@@ -48,7 +48,7 @@ def sms() -> Iterator[str]:
         "of the SMS Spam Collection, so those texts and their near-copies are left out, as are the "
         "model-written ones. Tuned learns from all the corpora and is scored out of fold. So "
         "unlike in the summary, it has learnt from each text's source, and textbook only from the "
-        "Collection. Tuned's settings were chosen with SmishX in view, which flatters it there."
+        "Collection. Half of SmishX fitted a few of tuned's settings, which flatters it there."
     )
     yield from _side_by_side(scored, "ham", "spam", load("sms").threshold)
     yield paragraph(

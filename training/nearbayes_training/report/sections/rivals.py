@@ -50,8 +50,8 @@ def sms() -> Iterator[str]:
         "All read the same terms, train without SmishX, and are tested on real texts from sources "
         "that they never saw. A classifier can catch more just by flagging more, so each is shown "
         "at its own cut-off, and then with the cut-off moved, source by source, to flag the same "
-        "share of ham. The comparison favours ours: its terms, threshold and shifts for links were "
-        "chosen on these texts, and it is fitted by language, while each of the others is one "
+        "share of ham. The comparison favours ours: its threshold and shifts were fitted on the "
+        "other half of each source, and it is fitted by language, while each of the others is one "
         "model with fixed, untuned settings. A source with little ham gives a rough cut-off."
     )
     yield heading("The quick ones, trained on the whole corpus")

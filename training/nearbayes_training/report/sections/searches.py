@@ -12,7 +12,7 @@ from nearbayes_training.report.page import paragraph, picture, shares, table
 from nearbayes_training.report.studies import sources
 from nearbayes_training.report.studies.models import Scored
 from nearbayes_training.report.studies.sources import FALSE_ALARMS, BySource, mean_caught
-from nearbayes_training.sms.classifier import ALPHA
+from nearbayes_training.sms.bayes import ALPHA
 
 _WEIGHTINGS = {"mean": "mean distance", "rank": "distance weighted by rank", "vote": "vote"}
 _PANELS = (

@@ -9,7 +9,8 @@ _SPAM = {
     "smishx_scams": "SmishX scams",
     "smishx_adverts": "SmishX adverts",
     "philippine_spam": "Philippine spam",
-    "thai_spam": "Thai spam",
+    "thai_scams": "Thai scams",
+    "thai_adverts": "Thai adverts",
     "indonesian_scams": "Indonesian scams",
     "indonesian_adverts": "Indonesian adverts",
     "indian_spam": "Indian spam, mostly adverts",
@@ -37,11 +38,13 @@ def summary() -> Iterator[str]:
     share = {name: each["flagged"] / each["texts"] for name, each in checked.items()}
     weakest = min(_SPAM.keys() & share, key=lambda name: share[name])
     yield paragraph(
+        "SmishX is a public set of texts that people in the US reported or published, and NUS is "
+        "a corpus of chat from the National University of Singapore. "
         f"The SMS recipe, trained without SmishX, catches {share['smishx_scams']:.0%} of SmishX's "
         f"scams and flags {share['smishx_legitimate']:.0%} of its legitimate texts. Its lowest "
         f"catch below is {share[weakest]:.0%} ({_SPAM[weakest]}). These are real texts from "
-        "other sources than its training data, but its settings were chosen by them, so expect "
-        "less elsewhere. The served model learns SmishX too."
+        "other sources than its training data. Half of each set fitted a few settings, and only "
+        "the other half is counted here. The served model learns SmishX too."
     )
     for outcome, names in (("Spam caught", _SPAM), ("Ham flagged", _HAM)):
         yield table(

@@ -16,7 +16,7 @@ from nearbayes_training.cancer.evaluation import HeldOut, cross_validate
 from nearbayes_training.cancer.recipes import RECIPES
 from nearbayes_training.cancer.samples import wisconsin
 from nearbayes_training.sms import corpora
-from nearbayes_training.sms.classifier import SpamClassifier
+from nearbayes_training.sms.fitting import Fitting
 from nearbayes_training.sms.textbook import textbook_pipeline
 
 
@@ -61,9 +61,9 @@ def sms_recipes() -> tuple[dict[str, Scored], NDArray[Any]]:
     messages, learnt = corpora.default_corpus(), corpora.textbook_split()[0]
     groups = copy_groups([*corpora.tidied(learnt).texts, *messages.texts])
     rows = ~np.isin(groups[len(learnt) :], groups[: len(learnt)]) & (messages.origins != "written")
-    test, tuned = messages[rows], SpamClassifier()
+    test, tuned = messages[rows], Fitting(messages)
     textbook = textbook_pipeline().fit(learnt.texts, learnt.spam)
     return {
-        "tuned": Scored(test.spam, tuned.fit_messages(messages)[rows], tuned.threshold),
+        "tuned": Scored(test.spam, tuned.held_out_probability()[rows], tuned.threshold),
         "textbook": Scored(test.spam, textbook.predict_proba(test.texts)[:, 1], 0.5),
     }, test.origins

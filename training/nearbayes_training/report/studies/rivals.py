@@ -20,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from nearbayes.core.folder import Floats
 from nearbayes.core.quality import decision_quality
-from nearbayes.core.sms.features.any_script_1.terms import TextReader
+from nearbayes.core.sms.text.reader import Reader
 from nearbayes_training.cancer.evaluation import FOLDS
 from nearbayes_training.cancer.samples import wisconsin
 from nearbayes_training.report.studies import sources
@@ -29,7 +29,7 @@ from nearbayes_training.report.studies.sources import BySource, Scorer, across_s
 from nearbayes_training.report.studies.words import NAIVE_BAYES
 from nearbayes_training.sms import checks
 from nearbayes_training.sms.copies import folds_of
-from nearbayes_training.sms.counts import Counts, Vocabulary
+from nearbayes_training.sms.counts import Vocabulary
 from nearbayes_training.sms.knowledge import knowledge
 from nearbayes_training.sms.messages import Messages
 
@@ -87,11 +87,11 @@ def _margins(model: Any, inputs: Any) -> Floats:
 
 def _sms_rivals(train: Messages, without: tuple[str, ...] = ()) -> dict[str, Scorer]:
     """Each fitted on the TF-IDF of the terms that ours reads."""
-    reader = TextReader(knowledge(train))
-    vocabulary = Vocabulary.of(train.texts.tolist(), reader)
+    reader = Reader(knowledge(train))
+    vocabulary = Vocabulary.of(reader.read(train.texts))
 
     def present(messages: Messages) -> Any:
-        return Counts.of(messages.texts.tolist(), reader, vocabulary).terms[:, 1:].sign()
+        return vocabulary.presence(reader.read(messages.texts))[:, 1:].astype(np.float32)
 
     tfidf = TfidfTransformer()
     features = tfidf.fit_transform(present(train)).astype(float)

@@ -8,14 +8,14 @@ import numpy as np
 from nearbayes.core.folder import Floats
 from nearbayes_training.report.studies.models import Scored
 from nearbayes_training.sms import checks
-from nearbayes_training.sms.classifier import ALPHA
+from nearbayes_training.sms.bayes import ALPHA
+from nearbayes_training.sms.check_sets import half_sets
 from nearbayes_training.sms.messages import Messages
-from nearbayes_training.sms.transfer import transfer_sets
 
 # Those with both ham and spam, so that a catch can be weighed against its false alarms.
 _SETS = {
     "SmishX": (["smishx_legitimate"], ["smishx_scams", "smishx_adverts"]),
-    "Thai": (["thai_ham"], ["thai_spam"]),
+    "Thai": (["thai_ham"], ["thai_scams", "thai_adverts"]),
     "Indonesian": (["indonesian_ham"], ["indonesian_scams", "indonesian_adverts"]),
     "Indian": (["indian_ham"], ["indian_spam"]),
 }
@@ -26,8 +26,8 @@ Scorer = Callable[[Messages], Scored]
 
 @cache
 def other_sources() -> dict[str, Messages]:
-    """SmishX, and the others where a user has them."""
-    sets, found = transfer_sets(), {}
+    """The reported half of SmishX, and of the others where a user has them."""
+    sets, found = half_sets("reported"), {}
     for source, (ham, spam) in _SETS.items():
         if ham[0] in sets:
             texts = [text for name in ham + spam for text in sets[name]]

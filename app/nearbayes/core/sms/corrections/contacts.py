@@ -1,75 +1,71 @@
 """Where a message sends its reader: the part that a forger changes in a copy of a true one."""
 
 import re
-from collections.abc import Iterator
 from urllib.parse import unquote
 
-from nearbayes.core.sms.corrections.phone_numbers import phone_numbers
-from nearbayes.core.sms.corrections.reading import Message
-from nearbayes.core.sms.features.any_script_1.draft import Draft
-from nearbayes.core.sms.features.any_script_1.folding import fold
-from nearbayes.core.sms.features.any_script_1.links import MARKER
-from nearbayes.core.sms.features.any_script_1.sites import Sites, Standing
+from nearbayes.core.sms.text.folding import fold
+from nearbayes.core.sms.text.hosts import standard_host
+from nearbayes.core.sms.text.links import MARKER, Link
+from nearbayes.core.sms.text.phones import dialled
+from nearbayes.core.sms.text.reader import Reading
+from nearbayes.core.sms.text.sites import Reputation, Sites
 
-_UNKNOWN_HOST = "?"  # no row can name it
-_DOTTED_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.[\w-]++)+")
-_SIGN_OF_A_CONTACT = re.compile(r"[0-9@.](?:(?<!\.)|[^ .])")  # a digit, @, or a dot in a word
-_INNER_DOT = re.compile(r"\.[^\W\d]")
-
-
-def hosts_of(message: Message) -> list[str]:
-    """Each link's host as it was typed, since folding gives a look-alike the true one's name."""
-    hosts = [link.host for link in message.links]
-    text = message.original
-    if text.isascii() or not hosts:
-        return hosts
-    folded = fold(text).lower()
-    origins = Draft(text, folded, traced=True).origins
-    typed = []
-    for host in dict.fromkeys(hosts):
-        # With the slash after it, which has look-alikes too.
-        places = [each.span() for each in re.finditer(f"{re.escape(host)}/?", folded)]
-        typed += [text[origins[a] : origins[b - 1] + 1].lower().rstrip("/") for a, b in places]
-        if len(places) < hosts.count(host):  # spaced out, or with a broken dot
-            typed.append(_UNKNOWN_HOST)
-    return typed
+_IN_A_NAME = r"[^\x00-,./:-@\[-^`{-\x7f]"  # It is anything but ASCII's spaces and symbols.
+_DOTTED_NAME = re.compile(rf"(?<!{_IN_A_NAME}){_IN_A_NAME}++(?:\.{_IN_A_NAME}++)+")
+_INNER_DOT = re.compile(r"\.[^ .0-9]")
+_AFTER_A_LINK = ".,;:!?)'\"/"
 
 
-def dotted_names(message: Message) -> list[str]:
-    """Besides its links' hosts: in a path, in an email address, or too like two words."""
-    rest = message.revised.replace(f"{MARKER} .", "link.")
-    for link in message.links:
-        rest += f" {unquote(link.path)}"
-    return _DOTTED_NAME.findall(rest.lower()) if _INNER_DOT.search(rest) else []
+def address_of(host: str, path: str) -> str:
+    """A link's one spelling: without its scheme, its `www.` or the punctuation after it."""
+    path = unquote(path.lstrip(".")).rstrip(_AFTER_A_LINK)
+    return host.removeprefix("www.") + path
 
 
-def other_hosts(message: Message, sites: Sites) -> Iterator[str]:
-    """Whatever else a phone or a redirect could take for a host."""
-    if any("//" in unquote(link.path) for link in message.links):
-        yield _UNKNOWN_HOST
-    if names := dotted_names(message):
-        typed, folded = message.original.lower(), fold(message.original).lower()
-        for name in names:
-            if not sites.endings.isdisjoint(name.split(".")[1:]):
-                is_undisguised = 0 < typed.count(name) == folded.count(name)
-                yield name if is_undisguised else _UNKNOWN_HOST
+def other_hosts(reading: Reading, sites: Sites) -> list[str]:
+    """What else a phone or a redirect could take for a host, besides those of the links.
+
+    These are in a link's path, in an email address, or too like two words to count as a link.
+    """
+    return [standard_host(name) or name for name in _dotted_names(reading, sites)]
 
 
-def contacts_of(message: Message, sites: Sites) -> str:
-    """Equal for two messages that name the same hosts, addresses and phone numbers."""
-    if not (message.links or _SIGN_OF_A_CONTACT.search(message.revised)):
-        return ""
-    text = " ".join(message.revised.lower().split())
-    found = {*phone_numbers(text), *other_hosts(message, sites)}
-    if "@" in text:
-        found.update(word.strip(".,") for word in text.split() if "@" in word)
-    if message.links:
-        found.update(hosts_of(message))
-    for link in message.links:
+def is_as_typed(link: Link, reading: Reading) -> bool:
+    """Whether the link needed no repair, and has no look-alike letter in its path."""
+    return not link.is_repaired and link.path.rstrip(_AFTER_A_LINK) in reading.original
+
+
+def is_in_doubt(reading: Reading, sites: Sites) -> bool:
+    """Whether a phone might take the reader somewhere else than the reading says."""
+    for link in reading.links:
+        if not is_as_typed(link, reading) or "//" in unquote(link.path):
+            return True
+    names = _dotted_names(reading, sites)
+    if not names or reading.original.isascii():
+        return False
+    # Folding gives a look-alike the true host's name.
+    typed, folded = reading.original.lower(), fold(reading.original).lower()
+    return any(typed.count(name) != folded.count(name) for name in set(names))
+
+
+def contacts_of(reading: Reading, sites: Sites) -> str:
+    """It is equal for two messages that name the same hosts, addresses and phone numbers."""
+    if is_in_doubt(reading, sites):
+        return reading.original
+    found = {*map(dialled, reading.phones), *other_hosts(reading, sites)}
+    found.update(word.strip(".,") for word in reading.words.lower().split() if "@" in word)
+    for link in reading.links:
         # Where anyone can publish, the path says whose page it is.
-        standing = sites.standing(link.host.removeprefix("www."), link.site)
-        if standing in (Standing.OPEN, Standing.SHORTENER):
-            found.add(link.path.lower().rstrip(".,!)"))
-    if _UNKNOWN_HOST in found:
-        found.add(message.original)
+        is_shared = link.reputation in (Reputation.OPEN, Reputation.SHORTENER)
+        found.add(link.user + address_of(link.host, link.path if is_shared else ""))
     return "\n".join(sorted(found))
+
+
+def _dotted_names(reading: Reading, sites: Sites) -> list[str]:
+    rest = reading.words.replace(f"{MARKER} .", "link.")
+    for link in reading.links:
+        rest += f" {unquote(link.path)}"
+    if not _INNER_DOT.search(rest):
+        return []
+    names = _DOTTED_NAME.findall(rest.lower())
+    return [name for name in names if any(map(sites.is_ending, name.split(".")[1:]))]

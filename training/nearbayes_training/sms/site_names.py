@@ -1,0 +1,67 @@
+"""Learning to tell a scam's host from a genuine site's by its name alone."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from nearbayes.core.folder import Arrays
+from nearbayes.core.sms.scoring.site_names import POINTS_A_GRADE, traits_of
+from nearbayes.core.sms.text.reader import Reader
+from nearbayes.core.sms.text.sites import Reputation, lines_of
+from nearbayes_training.sms.corpora import written
+from nearbayes_training.sms.kinds import labels_of
+from nearbayes_training.sms.messages import Messages
+
+GENUINE_HOSTS = Path(__file__).with_name("genuine_hosts.npz")  # scripts/build-sites writes it.
+_LEAST_HOSTS = 5  # A rarer trait isn't worth its memory.
+C = 0.1
+W = 1
+
+
+class NameLearner:
+    """Learns from real sites' hosts and from the unknown hosts in the corpora, never a user's."""
+
+    def __init__(self, corpora: Messages, reader: Reader) -> None:
+        texts = corpora if len(corpora) else written()
+        is_scam = labels_of(texts.labels) == "scam"
+        # An advert may link to a genuine shop or to a casino, so it teaches nothing.
+        useful = is_scam | ~texts.spam
+        self._is_a_scams = {
+            link.host: bool(scam)
+            for reading, scam in zip(reader.read(texts.texts[useful]), is_scam[useful], strict=True)
+            for link in reading.links
+            if link.reputation == Reputation.UNKNOWN
+        }
+        hosts = [*self._is_a_scams, *_genuine_hosts()]
+        self._counter = CountVectorizer(analyzer=traits_of, min_df=_LEAST_HOSTS, dtype=np.float64)
+        self._traits = self._counter.fit_transform(hosts)
+
+    def fit(self, without: set[str] | None = None) -> Arrays:
+        """The arrays that the server's `SiteNames` reads, learnt without those hosts."""
+        real = len(_genuine_hosts())
+        is_scam = np.array([*self._is_a_scams.values(), *[False] * real])
+        is_used = np.array(
+            [*(host not in (without or ()) for host in self._is_a_scams), *[True] * real]
+        )
+        # The real hosts together weigh as much as the corpora's.
+        weights = np.r_[
+            np.ones(len(self._is_a_scams)), np.full(real, W * len(self._is_a_scams) / real)
+        ]
+        model: Any = LogisticRegression(C=C, solver="liblinear", fit_intercept=False, tol=1e-6)
+        model.fit(self._traits[is_used], is_scam[is_used], weights[is_used])
+        points = np.round(model.coef_[0] * POINTS_A_GRADE).astype(np.int16)
+        traits = "\n".join(self._counter.get_feature_names_out()[points != 0])
+        return {
+            "name_traits": np.frombuffer(traits.encode(), np.uint8),
+            "name_points": points[points != 0],
+        }
+
+
+@cache
+def _genuine_hosts() -> list[str]:
+    with np.load(GENUINE_HOSTS) as arrays:
+        return sorted(lines_of(arrays, "hosts"))
