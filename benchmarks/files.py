@@ -49,6 +49,16 @@ def shuffled_message() -> list[object]:
     return [" ".join(random.sample(words, len(words))), label]
 
 
+def _measure(arguments: str, folder: str) -> None:
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "nearbayes", *arguments.split()], cwd=folder)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"nearbayes {arguments} failed")
+    seconds, megabytes = time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
+    print(f"nearbayes {arguments}: {seconds:.1f} s, peak {megabytes:.0f} MB")
+
+
 def main() -> None:
     tables = {"cancer": (SCORE_NAMES, moved_sample), "sms": (["text"], shuffled_message)}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -63,14 +73,11 @@ def main() -> None:
             writer = csv.writer(file)
             writer.writerow([*fields, "label"])
             writer.writerows(make_row() for _ in range(given.rows))
-        arguments = {"predict": "rows.csv --output scored.csv", "train": "--data rows.csv --out ."}
-        command = [given.command, given.model, *arguments[given.command].split()]
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", "nearbayes", *command], cwd=scratch)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("The command failed")
-    print(f"{time.perf_counter() - started:.1f} s, peak {usage.ru_maxrss * 1024e-6:.0f} MB")
+        predict = f"predict {given.model} rows.csv --output scored.csv"
+        if given.command == "train":
+            _measure(f"train {given.model} --data rows.csv --out .", scratch)
+            predict += " --models ."
+        _measure(predict, scratch)
 
 
 if __name__ == "__main__":
