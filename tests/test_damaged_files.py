@@ -1,5 +1,6 @@
 """Every row is read right, or is named in an error, or the file is refused with advice."""
 
+import bz2
 import json
 import random
 import re
@@ -27,23 +28,75 @@ def refusal(*arguments):
     return result.stderr
 
 
-@pytest.mark.parametrize("sound", [WESTERN[:1], WESTERN * 3000, RUSSIAN, JAPANESE])
+@pytest.mark.parametrize("sound", [WESTERN[:1], WESTERN * 6000, RUSSIAN, JAPANESE])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_one_windows_byte_in_utf_8_is_refused_by_line(tmp_path, sound, end):
     content = end.join(["text", *sound, ""]).encode() + b"See you at the caf\xe9"
     said = refusal("predict", "sms", saved(tmp_path / "a.csv", content))
     assert f"line {len(sound) + 2} isn't UTF-8" in said
-    assert "it may be" not in said
+
+
+@pytest.mark.parametrize("plain", [[], ["See you at the station at six " * 300] * 25], ids=len)
+@pytest.mark.parametrize(
+    ("written", "encoding"),
+    [
+        (RUSSIAN, "cp1251"),
+        (JAPANESE, "shift_jis"),
+        (TURKISH, "cp1254"),
+        (["Win £1000 now"], "cp1252"),
+        (["Win £1000 now"], "utf-8"),
+        (WESTERN, "utf-16-le"),
+    ],
+)
+def test_the_encoding_is_found_however_late_it_shows(tmp_path, plain, written, encoding):
+    path = saved(tmp_path / "a.csv", "\n".join(["text", *plain, *written]).encode(encoding))
+    assert texts(path) == plain + written
+    assert "isn't ascii" in refusal("predict", "sms", path, "--encoding", "ascii")
+
+
+def test_files_from_windows():
+    assert texts(CASES / "windows-1252.csv") == ["It’s €5 – ok…"]
+    assert texts(CASES / "windows-1251.csv")[1] == "Купи хлеба и молока по дороге домой"
+
+
+def test_an_encoding_that_is_unclear_is_asked_for(tmp_path):
+    path = saved(tmp_path / "a.csv", "\n".join(["text", *RUSSIAN]).encode("cp932"))
+    assert "line 2 isn't utf-8" in refusal("predict", "sms", path)
+    assert texts(path, "--encoding", "cp932") == RUSSIAN
+
+
+@pytest.mark.parametrize("option", [[], ["--encoding", "latin-1"], ["--lines"]])
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ((CASES / "messages.parquet").read_bytes(), "Parquet"),
+        ((CASES / "phone.db").read_bytes(), "SQLite"),
+        (bz2.compress(b"text\nhi"), "bzip2"),
+    ],
+    ids=["parquet", "sqlite", "bzip2"],
+)
+def test_a_binary_file_is_refused_by_name_whatever_the_options(tmp_path, content, name, option):
+    said = refusal("predict", "sms", saved(tmp_path / "a.csv", content), *option)
+    assert name in said
+    assert " --" not in said
 
 
 @pytest.mark.parametrize(
-    ("written", "encoding"), [(RUSSIAN, "cp1251"), (JAPANESE, "shift_jis"), (TURKISH, "cp1254")]
+    "content",
+    [
+        (CASES / "no-header.csv").read_text(),
+        "1,Ann,SMS,hello there\n2,Bob,MMS,ok",
+        "in,Ann,SMS,hello there\nout,Bob,MMS,hi\nin,Cy,SMS,ok",
+        "2026-01-01,spam,Text,hello there",
+    ],
 )
-def test_another_encoding_is_refused_with_its_name(tmp_path, written, encoding):
-    path = saved(tmp_path / "a.csv", "\n".join(["text", *written]).encode(encoding))
-    named = re.search(r"line 2 .* --encoding (\S+)", refusal("predict", "sms", path))[1]
-    assert texts(path, "--encoding", named) == written
-    assert "line 2 isn't ascii" in refusal("predict", "sms", path, "--encoding", "ascii")
+def test_a_row_that_says_sms_is_not_taken_for_the_header(tmp_path, content):
+    path = saved(tmp_path / "a.csv", content)
+    said = refusal("predict", "sms", path)
+    assert "--column text=" in said
+    assert "Ann" not in said
+    rows = predicted("sms", path, "--column", "text=4")
+    assert (len(rows), rows[0]["column_4"]) == (len(content.splitlines()), "hello there")
 
 
 @pytest.mark.parametrize("header", [[], ["text"]])
@@ -52,15 +105,17 @@ def test_a_message_is_not_taken_for_the_header(tmp_path, header):
     assert texts(saved(tmp_path / "a.csv", "\n".join(header + messages))) == messages
 
 
-@pytest.mark.parametrize(
-    ("content", "option"),
-    [("Hi\nCall me\nMessage\nBye", []), ("1,Hi\n2,Call me\n3,Message\n4,Bye", ["text=2"])],
-)
-def test_rows_above_a_likely_header_are_not_skipped_unasked(tmp_path, content, option):
-    path = saved(tmp_path / "a.csv", content)
+def test_rows_above_a_likely_header_are_not_skipped_unasked(tmp_path):
+    path = saved(tmp_path / "a.csv", "Hi\nCall me\nMessage\nBye")
     assert "--header 3" in refusal("predict", "sms", path)
     assert len(predicted("sms", path, "--header", 3)) == 1
-    assert len(predicted("sms", path, "--header", 0, *(f"--column={o}" for o in option))) == 4
+    assert len(predicted("sms", path, "--header", 0)) == 4
+
+
+def test_a_message_is_no_header_beside_a_number(tmp_path):
+    path = saved(tmp_path / "a.csv", "1,Hi\n2,Call me\n3,Message\n4,Bye")
+    assert "--column text=" in refusal("predict", "sms", path)
+    assert len(predicted("sms", path, "--column", "text=2")) == 4
 
 
 def test_a_header_sorted_among_the_samples_is_refused(tmp_path):
@@ -83,12 +138,13 @@ def test_a_row_whose_cells_have_shifted_is_a_bad_row(tmp_path, content):
 
 
 @pytest.mark.parametrize("shape", ["{n},{text}", "{text},{n}", "Ann,{text},{n}", "{text}"])
-def test_two_stray_quotes_swallow_no_rows(tmp_path, shape):
-    messages = ['"Soon', *["See you"] * 99, 'He is 6"']
+@pytest.mark.parametrize("between", [0, 1, 99])
+def test_two_stray_quotes_swallow_no_rows(tmp_path, shape, between):
+    messages = ['"Soon', *["See you"] * between, 'He is 6"']
     lines = [shape.format(n="n", text="text")]
     lines += [shape.format(n=n, text=text) for n, text in enumerate(messages)]
     path = saved(tmp_path / "a.csv", "\n".join(lines))
-    assert "lines 2 to 102" in refusal("predict", "sms", path)
+    assert f"lines 2 to {between + 3}" in refusal("predict", "sms", path)
     assert len(predicted("sms", path, "--multiline")) == 1
     rows = rows_of(command("predict", "sms", path, "--no-multiline"))
     assert [row["text"] for row in rows] == messages
@@ -98,6 +154,8 @@ def test_two_stray_quotes_swallow_no_rows(tmp_path, shape):
     ("name", "model", "cause"),
     [
         ("sms.arff", "sms", "ARFF"),
+        ("fasttext.txt", "sms", "fastText's format. Save it as CSV"),
+        ("adb-query.txt", "sms", "adb shell content query"),
         ("keel.dat", "cancer", "KEEL"),
         ("libsvm.txt", "cancer", "LIBSVM format. Save it as CSV"),
         ("diagnostic-no-header.csv", "cancer", "Wisconsin Diagnostic"),
@@ -106,6 +164,12 @@ def test_two_stray_quotes_swallow_no_rows(tmp_path, shape):
 def test_other_formats_are_refused_by_name(name, model, cause):
     assert cause in refusal("evaluate", model, CASES / name)
     assert cause in refusal("predict", model, CASES / name)
+
+
+def test_no_option_is_advised_for_a_column_that_is_not_there(tmp_path):
+    said = refusal("evaluate", "sms", saved(tmp_path / "a.txt", "See you at six\nThanks"))
+    assert "a column for each of text, label" in said
+    assert " --" not in said
 
 
 def test_scores_may_be_separated_by_spaces():
@@ -132,11 +196,11 @@ def test_a_zip_is_told_to_be_unzipped(tmp_path):
     assert "Unzip it" in refusal("predict", "sms", tmp_path / "a.zip")
 
 
-def test_the_likely_text_column_is_shown_among_many(tmp_path):
+def test_the_text_column_is_asked_for_among_many(tmp_path):
     header = ["", "Sent at (UTC, 24 h)", *(f"field {n}" for n in range(60)), "Inhalt"]
     path = saved(tmp_path / "a.csv", [header, *[[*range(62), SPAM]] * 3])
     said = refusal("predict", "sms", path)
-    assert "likeliest are 63 (Inhalt)" in said
+    assert "It has 63 columns. Pass --column text=" in said
     assert "URGENT" not in said
     assert len(predicted("sms", path, "--column", "text=63", "--header", 1)) == 3
 
@@ -198,9 +262,9 @@ def damaged(rows, damage, chance):
 
 
 @pytest.mark.parametrize("damage", DAMAGES)
-def test_random_damage_is_never_misread(tmp_path, damage):
+def test_random_damage_is_never_misread(tmp_path, damage, seeds=range(12)):
     read = 0
-    for seed in range(12):
+    for seed in seeds:
         chance = random.Random(f"{damage} {seed}")
         model, table, inputs = random_table(chance)
         path = saved(tmp_path / "a.csv", damaged(table, damage, chance))

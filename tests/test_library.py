@@ -57,7 +57,8 @@ def test_a_bad_score_in_an_array_is_located(score):
         (SMS, MappingProxyType({"text": "hi"}), {}),
         (SMS, 5, {}),
         (SMS, pd.Series(["hi", None]), {}),
-        (SMS, pd.DataFrame({"message": ["hi"]}), {}),
+        (SMS, pd.DataFrame({"note": ["hi"]}), {}),
+        (SMS, pd.DataFrame({"message": ["hi"], "body": ["ho"]}), {}),
         (SMS, pd.DataFrame([["hi", "ho"]], columns=["text", "text"]), {}),
         (SMS, pd.DataFrame({("text", "en"): ["hi"]}), {}),
         (SMS, pd.DataFrame({"sender": ["Ann"], "text": ["hi"]}).iloc[0], {}),
@@ -71,6 +72,14 @@ def test_a_bad_score_in_an_array_is_located(score):
 def test_bad_input_is_refused(model, inputs, options):
     with pytest.raises(nearbayes.InputError):
         model.predict(inputs, **options)
+
+
+def test_a_frames_columns_are_matched_as_a_files_are():
+    frame = pd.DataFrame([BENIGN, MALIGNANT])
+    titled = frame.rename(columns=lambda name: name.title().replace("_", " ")).sort_index(axis=1)
+    assert CANCER.predict(titled).records() == CANCER.predict(frame).records()
+    for columns in {"Message": [SPAM], 0: ["hi"]}, {"body": ["hi"], "text": [SPAM]}:
+        assert SMS.predict(pd.DataFrame(columns)).labels == ["spam"]
 
 
 @pytest.mark.parametrize("gap", [float("nan"), np.float32("nan"), pd.NA, "?"])

@@ -1,6 +1,5 @@
 """The exported pipelines, used as scikit-learn estimators."""
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,12 +9,11 @@ from sklearn.model_selection import cross_val_score
 
 import nearbayes
 from nearbayes.core.cancer.inputs import SCORE_NAMES
-from nearbayes_training.cancer.samples import wisconsin
+from nearbayes_training.cancer.samples import Samples, wisconsin
 from nearbayes_training.sms.corpora import written
-from support import ROOT
 
-CANCER = joblib.load(ROOT / "models/cancer/pipeline.joblib")
-SMS = joblib.load(ROOT / "models/sms/pipeline.joblib")
+CANCER = nearbayes.load_pipeline("cancer")
+SMS = nearbayes.load_pipeline("sms")
 MESSAGES = written()[written().languages == "en"][::10]
 TABLE = wisconsin()
 FRAME = pd.DataFrame(TABLE.scores, columns=SCORE_NAMES)
@@ -51,6 +49,26 @@ def test_the_cancer_pipeline_cross_validates(labels):
         clone(CANCER).predict(FRAME)
     assert cross_val_score(CANCER, FRAME, labels, error_score="raise").mean() > 0.95
     assert cross_val_score(CANCER, FRAME, labels, scoring="roc_auc").mean() > 0.98
+
+
+def test_a_damaged_pipeline_is_never_unpickled(models):
+    (models / "cancer/pipeline.joblib").write_bytes(b"cut short")
+    with pytest.raises(nearbayes.ModelError, match="checksum"):
+        nearbayes.load_pipeline("cancer", models)
+
+
+@pytest.mark.parametrize("pair", [("benign", "Malignant"), "BM", (2, 4), (0.0, 1.0), (False, True)])
+def test_samples_are_made_from_a_frame_and_its_labels(pair):
+    frame = TABLE.to_frame().rename(columns=str.title)[::-1]
+    labels = frame["Label"].map({"benign": pair[0], "malignant": pair[1]})
+    samples = Samples(frame, labels, frame["Patient"]).canonical()
+    pd.testing.assert_frame_equal(samples.to_frame(), TABLE.canonical().to_frame())
+
+
+@pytest.mark.parametrize("labels", [[1, 2], ["benign", None], ["benign"], [[True], [False]]])
+def test_samples_refuse_unclear_labels(labels):
+    with pytest.raises(nearbayes.InputError, match="malignant"):
+        Samples(FRAME[:2], labels)
 
 
 @pytest.mark.parametrize("shape", [list, np.array, pd.Series, lambda t: pd.DataFrame({"text": t})])

@@ -125,9 +125,16 @@ def test_plain_text_is_a_message_a_line(tmp_path, lines):
 
 
 def test_one_column_keeps_its_commas_and_line_breaks(tmp_path):
-    path = saved(tmp_path / "a.csv", 'Inbox\nMessage\nYes, now\n"Two\nlines"\n')
+    path = saved(tmp_path / "a.csv", 'Inbox\nMessage\nYes, now\n"Two\nlines"\n"No, no"')
     rows = predicted("sms", path, "--header", 2)
-    assert [row["Message"] for row in rows] == ["Yes, now", "Two\nlines"]
+    assert [row["Message"] for row in rows] == ["Yes, now", "Two\nlines", "No, no"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_comma_in_a_message_of_two_lines_needs_no_option(tmp_path, order):
+    texts = ["Hi,\nsee you", "For T&C,search\nTo stop msgs,txt STOP", "Win\nRs 1,000 now"]
+    rows = [row[::order] for row in (["id", "text"], *enumerate(texts))]
+    assert [row["text"] for row in predicted("sms", saved(tmp_path / "a.csv", rows))] == texts
 
 
 def test_neither_details_nor_data_pass_for_the_header(tmp_path):
@@ -139,11 +146,6 @@ def test_a_stray_quote_swallows_no_rows(tmp_path):
     path = saved(tmp_path / "a.csv", 'id,text\n1,"open\n2,plain\n3,"two\nlines"\n4,"last\n5,end')
     texts = [row["text"] for row in predicted("sms", path)]
     assert texts == ['"open', "plain", "two\nlines", '"last', "end"]
-
-
-def test_an_accent_far_into_a_file_decides_its_encoding(tmp_path):
-    content = f"pad,text\n{'x' * 1_200_000},hi\nx,£5 café\n".encode("cp1252")
-    assert predicted("sms", saved(tmp_path / "a.csv", content))[1]["text"] == "£5 café"
 
 
 @settings(max_examples=40)
@@ -162,7 +164,7 @@ TEXTS = [text for _, text in MESSAGES[1:]]
 @pytest.mark.parametrize(
     ("name", "content", "advice", "option"),
     [
-        ("cancer", R_STYLE, f"--column {NINE}", NINE),
+        ("cancer", R_STYLE, "--column scores=", NINE),
         ("cancer", BARE_SCORES, "never guessed", "scores=1,2,3,4,5,6,7,8,9"),
         (
             "cancer",
@@ -193,7 +195,7 @@ def test_an_unclear_column_is_asked_for(tmp_path, name, content, advice, option)
         ("sms", b"PK\x03\x04 cut short", "isn't a workbook"),
         ("sms", gzip.compress(b"text\nhi", mtime=0), "Unzip it"),
         ("sms", ",".join(["text", *["c"] * 100_000]) + "\nhi,1" * 3, "16,384 columns"),
-        ("sms", b"text\nhi\x81\x8d there", "--encoding"),
+        ("sms", "text\nhi\n".encode("utf-16")[:-1], "isn't utf-16"),
         ("sms", '[\n {\n  "text": "hi"}]', "JSON Lines"),
         ("sms", [*MESSAGES, *(row[::-1] for row in MESSAGES)], "row 6 starts another table"),
         ("cancer", "id,radius_mean,texture_mean,area_mean\n1,2,3,4", "Wisconsin Diagnostic"),

@@ -44,6 +44,20 @@ def test_escaped_characters_and_a_wrong_declared_size(tmp_path):
     assert [row["text"] for row in predicted("sms", tmp_path / "b")] == ["One\r\ntwo 😀", "last"]
 
 
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_workbook_as_excel_saves_it_in_either_form(tmp_path, strict):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "text"])
+        sheet.write_row(1, 0, [7, "x_x0041_y\r x005F_"], book.add_format({"num_format": "000"}))
+    namespaces = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as old, zipfile.ZipFile(tmp_path / "b", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(namespaces, rb"purl.oclc.org/ooxml/\1/", old.read(name)))
+    [row] = predicted("sms", tmp_path / ("b" if strict else "a.xlsx"))
+    assert (row["id"], row["text"]) == ("007", "x_x0041_y\r x005F_")
+
+
 def test_a_stray_cell_is_one_bad_row_and_on_another_sheet_nothing(tmp_path):
     book = workbook(path := tmp_path / "a.xlsx", ["id", "text"], [1, "hi"])
     book.create_sheet("Notes")["XFD1048576"] = "x"

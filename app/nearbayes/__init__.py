@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from nearbayes.client import AsyncClient, Client
     from nearbayes.client.calls import ServiceError
     from nearbayes.core.errors import InputError, ModelError, NearbayesError
-    from nearbayes.library import load
+    from nearbayes.library import load, load_pipeline
 
 __all__ = [
     "AsyncClient",
@@ -17,6 +17,7 @@ __all__ = [
     "NearbayesError",
     "ServiceError",
     "load",
+    "load_pipeline",
 ]
 
 # Imported on first use, so that `nearbayes --help` doesn't wait for NumPy and pydantic.
@@ -28,6 +29,7 @@ _HOMES = {
     "NearbayesError": "core.errors",
     "ServiceError": "client.calls",
     "load": "library",
+    "load_pipeline": "library",
 }
 
 

@@ -1,10 +1,11 @@
-"""`nearbayes.load`: a model from `core`, with a table of corrections from `files`."""
+"""What `import nearbayes` offers in process: a model, or its scikit-learn pipeline."""
 
 from pathlib import Path
 from typing import Any, Literal, overload
 
 from nearbayes.core import loading
 from nearbayes.core.cancer.predictor import CancerPredictor
+from nearbayes.core.folder import PIPELINE, read_folder
 from nearbayes.core.loading import Location
 from nearbayes.core.predictor import Predictor
 from nearbayes.core.sms.predictor import SmsPredictor
@@ -29,3 +30,12 @@ def load(name: str, models: Location = None, *, corrections: Location = None) ->
     from nearbayes.files.corrections import read_corrections  # slow to import
 
     return model.corrected_by(read_corrections(Path(corrections)))
+
+
+def load_pipeline(name: str, models: Location = None) -> Any:
+    """The model as a scikit-learn estimator. This unpickles, so name only a folder you trust."""
+    import joblib  # from the `train` extra
+
+    folder = loading.locate(name, models).resolve()
+    read_folder(folder)  # which refuses a damaged one
+    return joblib.load(folder / PIPELINE)

@@ -64,7 +64,7 @@ table_options = _together(
         "scores=A,B,... gives all nine.",
     ),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
-    click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding.  [default: detected]"),
     click.option(
         "--header",
         metavar="ROW",

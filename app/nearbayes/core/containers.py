@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from nearbayes.core.column_names import columns_named, plain_name
 from nearbayes.core.errors import InputError
 
 
@@ -24,9 +25,18 @@ def listed(inputs: Any, fields: Sequence[str]) -> list[Any]:
     return list(inputs)
 
 
-def column_of(frame: Any, name: str) -> Any:
-    if name not in frame.columns:
-        raise InputError.at((name,), "Column required", "missing")
-    if is_frame(column := frame[name]):
-        raise InputError.at((name,), "Exactly one column must have this name", "columns")
-    return column
+def places_of(frame: Any, field: str) -> list[int]:
+    """The columns that could be `field`: those with its very name, or else as in a file."""
+    names = [name if isinstance(name, str) else "" for name in frame.columns]
+    exact = [at for at, name in enumerate(names) if name == field]
+    return exact or columns_named(field, list(map(plain_name, names)))
+
+
+def column_of(frame: Any, field: str) -> Any:
+    names = [frame.columns[at] for at in places_of(frame, field)]
+    if not names:
+        raise InputError.at((field,), "Column required", "missing")
+    if len(names) > 1:
+        problem = f"Exactly one column must have this name, but it could be {' or '.join(names)}"
+        raise InputError.at((field,), problem, "columns")
+    return frame[names[0]]

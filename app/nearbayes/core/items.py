@@ -60,7 +60,7 @@ def ids_of(values: Sequence[Any]) -> list[str | int | None] | None:
 
 
 def sift(rule: Rule[Item], values: Sequence[Any]) -> tuple[list[Item], dict[int, dict[str, Any]]]:
-    """The valid items, and by its index the answer to each other one: its `id` and `error`."""
+    """The valid items, and the answers to the others by index: each has an `id` and `error`."""
     items, bad_items = [], {}
     for index, value in enumerate(values):
         try:

@@ -9,15 +9,14 @@ from nearbayes.core.answers import CorrectionKind
 from nearbayes.core.sms.corrections.rows import Corrections, Row
 from nearbayes.core.sms.corrections.values import SPELLINGS, misplaced_trust
 from nearbayes.core.sms.inputs import SMS
-from nearbayes.files.reading.names import label_meanings, plain_label
-from nearbayes.files.reading.options import ReadOptions, TableError
+from nearbayes.files.reading.options import ReadOptions, TableError, plain_label
 from nearbayes.files.results import unguarded
 from nearbayes.files.table import Table, open_table
 
 MOST_ROWS = 200_000
 _KINDS: tuple[CorrectionKind, ...] = get_args(CorrectionKind)
 _READING = ReadOptions(SMS, labelled=True, also=_KINDS[1:], instead=_KINDS[1:])
-_MEANINGS = label_meanings(SMS)
+_MEANINGS = _READING.meanings
 _NO_OPTIONS = (
     ". Those options don't apply to corrections: save them as CSV or JSON Lines in UTF-8, "
     f"with the column label and one or more of {', '.join(_KINDS)}"

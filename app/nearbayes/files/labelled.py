@@ -3,21 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nearbayes.core.column_names import plain
 from nearbayes.core.description import Description
-from nearbayes.files.reading.names import label_meanings, plain, plain_label
-from nearbayes.files.reading.options import ReadOptions, TableError
+from nearbayes.files.reading.options import ReadOptions, TableError, plain_label
 from nearbayes.files.table import BLANKS, Chunk, Table
 
 _WORD = re.compile(r"[\w.+-]{1,20}")  # anything longer may be a message
 _SHOWN = 5
 _BAD_ROWS_KEPT = 10
-_MAX_UNCLEAR = 1000  # past this, the column holds something else
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Origin:
     header: list[str]
     chunk: Chunk
     places: list[int]
-    """Of each row in the chunk."""
+    """Where each row is in the chunk."""
 
     @property
     def numbers(self) -> list[int]:
@@ -67,66 +66,56 @@ class LeftOut:
     unlabelled: int = 0
     bad: int = 0
     first_bad: list[str] = field(default_factory=list)
-    """Where each of the first few is, and why."""
+    """Where each of the first few bad rows is, and why it is bad."""
 
 
 def labelled_rows(
     table: Table, name: str, reading: ReadOptions, left_out: LeftOut
 ) -> Iterator[Labelled]:
-    """The sound rows that have a label, a chunk at a time.
-
-    Read it to the end before acting on any: only then are unclear labels refused.
-    """
-    own = {plain_label(label): meaning for label, meaning in reading.labels.items()}
-    meanings = label_meanings(reading.model) | own
-    first_row: dict[str, int] = {}
+    """The sound rows that have a label, a chunk at a time."""
+    meanings = reading.meanings
+    first_row: dict[str, int] = {}  # where each label was first seen
     for chunk in table:
         left_out.bad += len(chunk.errors)
         for problem in islice(chunk.problems(), _BAD_ROWS_KEPT - len(left_out.first_bad)):
             left_out.first_bad.append(f"{name}, {problem}")
-        cells = chunk.texts[table.columns["label"]]
-        spellings = {cell: plain_label(cell) for cell in set(cells)}
-        sound = [row for row in range(len(cells)) if row not in chunk.errors]
-        kept = {at: row for at, row in enumerate(sound) if spellings[cells[row]] not in BLANKS}
+        labels = list(map(plain_label, chunk.texts[table.columns["label"]]))
+        sound = [row for row in range(len(labels)) if row not in chunk.errors]
+        kept = [row for row in sound if labels[row] not in BLANKS]
         left_out.unlabelled += len(sound) - len(kept)
-        labels = [spellings[cells[row]] for row in kept.values()]
-        for label, row in zip(labels, kept.values(), strict=True):
-            first_row.setdefault(label, chunk.numbers[row])
-        if len(first_row) > len(meanings) + _MAX_UNCLEAR:
-            break
-        if kept and first_row.keys() <= meanings.keys():
-            inputs = [chunk.inputs[at] for at in kept]
+        for row in kept:
+            first_row.setdefault(labels[row], chunk.numbers[row])
+        _refuse_unclear(first_row, reading)
+        if kept:
+            inputs = list(compress(chunk.inputs, (labels[row] not in BLANKS for row in sound)))
             ids = chunk.texts[table.columns["id"]] if "id" in table.columns else None
             yield Labelled(
                 reading.model,
                 inputs if reading.model.takes_text else np.array(inputs),
-                [meanings[label] for label in labels],
-                [_patient(ids[row]) if ids else "" for row in kept.values()],
-                Origin(name, table.header, chunk, list(kept.values())),
+                [meanings[labels[row]] for row in kept],
+                [_patient(ids[row]) if ids else "" for row in kept],
+                Origin(name, table.header, chunk, kept),
             )
-    _refuse_unclear(first_row, meanings, own, reading.model)
 
 
 def _patient(cell: str) -> str:
     return "" if (patient := plain(cell)) in BLANKS else patient
 
 
-def _refuse_unclear(
-    first_row: dict[str, int], meanings: dict[str, str], own: dict[str, str], model: Description
-) -> None:
-    unclear = [label for label in first_row if label not in meanings]
-    codes = [label for label in first_row if label.isdecimal()]
-    # Under 1/2 or 0/2, the usual meaning of either number can't be trusted.
-    if not (set(codes) <= {"0", "1"} or set(codes) <= {"2", "4"}):
-        unclear = [label for label in first_row if label in {*unclear, *codes} - own.keys()]
-    if not unclear:
-        return
-    shown = [(label if _WORD.fullmatch(label) else "", first_row[label]) for label in unclear]
-    which = ", ".join(f"{label or 'the one'} (row {row})" for label, row in shown[:_SHOWN])
-    more = f" and {len(shown) - _SHOWN:,} more" if len(shown) > _SHOWN else ""
-    choices = ", ".join(model.meanings)
-    raise TableError(
-        f"these labels have no sure meaning: {which}{more}. Say which of {choices} "
-        f"each is, as in --label {shown[0][0] or 'VALUE'}=MEANING, "
-        "or name another column with --column label=COLUMN"
-    )
+def _refuse_unclear(first_row: dict[str, int], reading: ReadOptions) -> None:
+    clear = set(reading.meanings)
+    codes = set(filter(str.isdecimal, first_row))
+    # Under 1 and 2, or 0 and 2, the usual meaning of either number can't be trusted.
+    if not (codes <= {"0", "1"} or codes <= {"2", "4"}):
+        clear -= codes - set(map(plain_label, reading.labels))
+    if unclear := [label for label in first_row if label not in clear][:_SHOWN]:
+        words = [label if _WORD.fullmatch(label) else "" for label in unclear]
+        which = ", ".join(
+            f"{word or 'the one'} (row {first_row[label]})"
+            for word, label in zip(words, unclear, strict=True)
+        )
+        raise TableError(
+            f"these labels have no sure meaning: {which}. Say which of "
+            f"{', '.join(reading.model.meanings)} each is, as in --label {words[0] or 'VALUE'}"
+            "=MEANING, or name another column with --column label=COLUMN"
+        )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,21 +11,20 @@ from typing import Any
 import numpy as np
 
 from nearbayes.core.cancer.inputs import MISSING, SCORE_NAMES, OptionalScore, Score, Scores
+from nearbayes.core.column_names import plain, plain_name
 from nearbayes.core.errors import InputError
 from nearbayes.core.rules import Rule
 from nearbayes.core.sms.inputs import SMS, TEXT, Message
 from nearbayes.files.reading.layout import Layout
-from nearbayes.files.reading.names import plain, plain_name
 from nearbayes.files.reading.options import ReadOptions, TableError
 from nearbayes.files.reading.records import BadRow
 from nearbayes.files.reading.sources import STANDARD_INPUT, Source, open_source, text_of
 
 BLANKS = {"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
 _CHUNK_ROWS, _CHUNK_CELLS = 2000, 1_000_000
-_NAME_LENGTH = 40
 _NUMBER = re.compile(r"\d+(\.\d*|,\d\d?)?(e[+-]?\d+)?")
 _SCORE, _OPTIONAL_SCORE = Rule[int](Score), Rule[int | None](OptionalScore)
-_INVALID = 255
+_INVALID = 255  # stands for a bad cell in an array of scores
 
 
 @dataclass(frozen=True)
@@ -52,18 +50,17 @@ class Table:
     def __init__(self, source: Source, reading: ReadOptions) -> None:
         self.source, self._model = source, reading.model
         self.header, self.columns = source.layout.header, source.layout.columns
-        inputs = (*reading.model.fields, *reading.instead)
-        self._key = next(self.columns[field] for field in inputs if field in self.columns)
+        self._first_input = next(self.columns[f] for f in reading.inputs if f in self.columns)
         self._needs_text = not reading.instead
-        self._names = list(filter(None, map(plain_name, self.header)))
+        self._names = [plain_name(name) for name in self.header if name.strip()]
         # In one column, a message "Text" can't be told from a repeat of the header.
         self._may_repeat = source.layout.headed and len(self._names) > 1
 
     def __iter__(self) -> Iterator[Chunk]:
-        layout, width, key = self.source.layout, len(self.header), self._key
+        layout, width = self.source.layout, len(self.header)
         # Only a row with one of these in its first input can be empty or a header.
-        suspects = {"", *(name.strip().lower()[:_NAME_LENGTH] for name in self.header)}
-        sound_width = width if layout.cells in (None, width) else None
+        suspects = {"", *(name.strip().lower() for name in self.header)}
+        sound_width = width if layout.width in (None, width) else None
         numbered = islice(enumerate(self.source.rows, 1), layout.start, None)
         while batch := list(islice(numbered, min(_CHUNK_ROWS, _CHUNK_CELLS // width))):
             numbers, rows, errors = list[int](), list[list[Any]](), {}
@@ -71,7 +68,7 @@ class Table:
                 if (
                     len(row) != sound_width
                     or type(row) is BadRow
-                    or str(row[key]).strip()[:_NAME_LENGTH].lower() in suspects
+                    or str(row[self._first_input]).strip().lower() in suspects
                 ):
                     if not self._is_data(row, number):
                         continue
@@ -84,11 +81,12 @@ class Table:
                 yield self._chunk(numbers, list(zip(*rows, strict=True)), errors)
 
     def _is_data(self, row: list[Any], number: int) -> bool:
+        """False for an empty row, and for a repeat of the header."""
         if isinstance(row, BadRow) or (row and self.source.exact):
             return True
         texts = [text for cell in row if (text := text_of(cell).strip())]
-        if self._may_repeat and texts and plain_name(texts[0][:200]) in ("", *self._names):
-            names = list(filter(None, map(plain_name, texts)))
+        if self._may_repeat and len(texts) == len(self._names):
+            names = list(map(plain_name, texts))
             if names == self._names:
                 return False
             if sorted(names) == sorted(self._names):
@@ -98,7 +96,7 @@ class Table:
     def _fitted(self, row: list[Any]) -> tuple[list[Any], str | None]:
         """The row at the header's width, and what is wrong with it."""
         layout, width, problem = self.source.layout, len(self.header), None
-        cells, usual = len(row), layout.cells or len(row)
+        cells, usual = len(row), layout.width or len(row)
         spare = [text for cell in row[width:] if (text := text_of(cell)).strip()]
         if isinstance(row, BadRow):
             problem = row.problem
@@ -120,7 +118,7 @@ class Table:
     ) -> Chunk:
         texts = [list(map(text_of, each)) for each in cells] if self.source.typed else cells
         if self._model.takes_text:
-            inputs: Any = cells[self._key]
+            inputs: Any = cells[self._first_input]
             if self.source.typed:
                 inputs = self._typed_messages(inputs, errors)
             inputs = _messages(inputs, errors)
@@ -132,7 +130,7 @@ class Table:
     def _typed_messages(self, cells: Sequence[Any], errors: dict[int, str]) -> list[Any]:
         for row, cell in enumerate(cells):
             if cell is None and self._needs_text:
-                errors.setdefault(row, f"The row has no {self.header[self._key]}")
+                errors.setdefault(row, f"The row has no {self.header[self._first_input]}")
         # A workbook may hold a text such as 12345 as a number. JSON's lists are no texts.
         return [cell if isinstance(cell, list | dict) else text_of(cell) for cell in cells]
 
@@ -175,7 +173,7 @@ def _samples(columns: dict[str, Sequence[str]], rows: int, errors: dict[int, str
     scores = np.full((rows, len(SCORE_NAMES)), MISSING, np.uint8)
     misshapen = set(errors)
     for name, column in columns.items():
-        # Scores have few spellings, so each is validated once.
+        # Scores have few spellings, so each is validated once a chunk.
         verdicts = {cell: _score(cell, name == "bare_nuclei") for cell in set(column)}
         codes = {cell: _INVALID if isinstance(v, str) else v for cell, v in verdicts.items()}
         found = np.frombuffer(bytes(map(codes.__getitem__, column)), np.uint8)
@@ -186,7 +184,6 @@ def _samples(columns: dict[str, Sequence[str]], rows: int, errors: dict[int, str
     return np.delete(scores, list(errors), axis=0)
 
 
-@lru_cache(1024)
 def _score(cell: str, optional: bool) -> int | str:
     """The score, or why the cell isn't one."""
     spelling = plain(cell)

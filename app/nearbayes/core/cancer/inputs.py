@@ -14,7 +14,7 @@ from pydantic_core import core_schema as schema
 from typing_extensions import TypedDict
 
 from nearbayes.core import answers
-from nearbayes.core.containers import column_of, is_frame, listed
+from nearbayes.core.containers import column_of, is_frame, listed, places_of
 from nearbayes.core.description import NO, YES, Description
 from nearbayes.core.errors import InputError, Problem
 from nearbayes.core.items import Id, Item
@@ -85,7 +85,7 @@ class CancerSample(TypedDict):
 SCORE_NAMES = tuple(name for name in CancerSample.__annotations__ if name != "id")
 BARE_NUCLEI = SCORE_NAMES.index("bare_nuclei")
 
-OTHER_TABLE_FIELD = re.compile(
+_OTHER_TABLE_FIELD = re.compile(
     r"(?i)((mean|worst).)?(radius|texture|perimeter|area|smoothness|compactness|concavity"
     r"|concave.points|symmetry|fractal.dimension)(.(mean|se|worst|error)|\d)?"
 )
@@ -107,7 +107,7 @@ _Sample: Any = msgspec.defstruct(
 )
 SAMPLE = Rule[Item](
     Annotated[CancerSample, AfterValidator(lambda valid: _Sample(**valid))],
-    lambda field: OTHER_TABLE if OTHER_TABLE_FIELD.fullmatch(field) else None,
+    lambda field: OTHER_TABLE if _OTHER_TABLE_FIELD.fullmatch(field) else None,
 )
 _in_order = attrgetter(*SCORE_NAMES)
 
@@ -119,6 +119,12 @@ def scores_of_samples(samples: Sequence[Any]) -> Scores:
             sample.bare_nuclei = MISSING
     flat = b"".join(map(bytes, map(_in_order, samples)))
     return np.frombuffer(flat, np.uint8).reshape(-1, len(SCORE_NAMES))
+
+
+def is_other_table(header: Sequence[str]) -> bool:
+    """Whether a table that doesn't name the scores has the names or width of the Diagnostic one."""
+    foreign = sum(bool(_OTHER_TABLE_FIELD.fullmatch(name.strip())) for name in header)
+    return foreign > 2 or len(header) in _OTHER_TABLE_WIDTHS
 
 
 def _check_shape(array: NDArray[Any]) -> None:
@@ -146,11 +152,9 @@ def scores_of_array(array: NDArray[Any]) -> Scores:
 
 def _columns(frame: Any) -> list[NDArray[Any]]:
     """A data frame is matched by name, never by position."""
-    names = [str(name).strip() for name in frame.columns]
-    if not set(names) & set(SCORE_NAMES):
-        foreign = sum(bool(OTHER_TABLE_FIELD.fullmatch(name)) for name in names)
-        if foreign > 2 or len(names) in _OTHER_TABLE_WIDTHS:
-            raise InputError.at(("samples",), OTHER_TABLE, "shape")
+    has_scores = any(places_of(frame, name) for name in SCORE_NAMES)
+    if not has_scores and is_other_table(list(map(str, frame.columns))):
+        raise InputError.at(("samples",), OTHER_TABLE, "shape")
     return [np.asarray(column_of(frame, name)) for name in SCORE_NAMES]
 
 

@@ -2,34 +2,36 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 
 from nearbayes.files.reading.layout import Head, filled, head_of, header_row, most, published_layout
 from nearbayes.files.reading.options import ReadOptions
 from nearbayes.files.reading.records import Dialect, records
 
-ONE_COLUMN = "\x1f"  # as a separator, one that text doesn't hold
+_NO_SEPARATOR = "\x1f"  # a character that text doesn't hold
 # A cell with its inner quotes doubled, or the last line of one that spans several.
-_QUOTED_CELL = re.compile(r'((^|\t)"[^"\t]*(""[^"\t]*)+|^[^"\t]+)"([\t\r\n]|$)')
+_QUOTED_IN_TSV = re.compile(r'((^|\t)"[^"\t]*(""[^"\t]*)+|^[^"\t]+)"([\t\r\n]|$)')
+# A doubled quote, or a line that is quoted for the sake of its comma.
+_QUOTED_IN_CSV = re.compile(r'""|^"[^",]*,[^"]*"\s*$')
 Lines = Callable[[], Iterable[str]]  # from the top, each time
 
 
-def find_dialect(lines: Lines, reading: ReadOptions, tabular: bool) -> Dialect | None:
-    """None for a message a line. `tabular` is whether the user has promised a table."""
+def find_dialect(lines: Lines, reading: ReadOptions, promised: bool) -> Dialect | None:
+    """None for a message a line. A table is `promised` by the file's name or by an option."""
     separators = "\t,;|" if reading.model.takes_text else "\t,;| "
     multiline = reading.multiline is not False
     heads = {s: head_of(records(lines(), Dialect(s, s == " "), multiline)) for s in separators}
     separator = max(heads, key=lambda each: _evidence(heads[each], reading))
     head = heads[separator]
     at = header_row(head, reading)
-    if reading.model.takes_text and not _is_table(head, at, reading, tabular):
-        if not tabular and (at is None or len(head[at]) > 1 or any(map(filled, head[:at]))):
+    if reading.model.takes_text and not _has_columns(head, reading, promised):
+        if not promised and (at is None or len(head[at]) > 1 or any(map(filled, head[:at]))):
             return None
-        return Dialect(ONE_COLUMN)
+        # In one column, only the file's other quotes can tell a long message from two stray quotes.
+        written_as_csv = any(map(_QUOTED_IN_CSV.search, lines()))
+        return Dialect(_NO_SEPARATOR, trusted_lines=20 if written_as_csv else 1)
     first = head[at] if at is not None else next((row for row in head if filled(row) > 1), [])
     spaced = len(first) > 1 and all(cell[:1] in ("", " ") for cell in first[1:])
     dialect = Dialect(separator, spaced or separator == " ")
@@ -37,24 +39,24 @@ def find_dialect(lines: Lines, reading: ReadOptions, tabular: bool) -> Dialect |
 
 
 def _evidence(head: Head, reading: ReadOptions) -> tuple[bool, bool, int]:
-    published = published_layout(head, reading) is not None
+    """The best separator gives a known layout, or else a header, or else rows of one width."""
+    at = header_row(head, reading)
     widths = Counter(len(row) for row in head if len(row) > 1)
-    return published, _has_header(head, header_row(head, reading)), max(widths.values(), default=0)
+    return (
+        published_layout(head, reading) is not None,
+        at is not None and len(head[at]) > 1,
+        max(widths.values(), default=0),
+    )
 
 
-def _has_header(head: Head, at: int | None) -> bool:
-    if at is None or len(head[at]) == 1:
-        return False
-    return most(len(row) > 1 for row in head[at + 1 :] if filled(row))
-
-
-def _is_table(head: Head, at: int | None, reading: ReadOptions, tabular: bool) -> bool:
-    if published_layout(head, reading) or _has_header(head, at):
+def _has_columns(head: Head, reading: ReadOptions, promised: bool) -> bool:
+    if published_layout(head, reading):
         return True
-    if at is not None and tabular and len(head[at]) > 1:
-        return True
-    rows = [row for row in head if row]
-    if at is None and (tabular or "text" in reading.columns):
+    at = header_row(head, reading)
+    rows = [row for row in head[at:] if row]
+    if at is not None:
+        return len(head[at]) > 1 and (promised or most(len(row) > 1 for row in rows[1:]))
+    if promised or "text" in reading.columns:
         return not most(len(row) == 1 for row in rows)
     # Sentences have commas too, but with a space after them.
     return len(rows) > 1 and not most(len(row) == 1 or row[1][:1] == " " for row in rows)
@@ -62,8 +64,8 @@ def _is_table(head: Head, at: int | None, reading: ReadOptions, tabular: bool) -
 
 def _is_quoted(lines: Lines, dialect: Dialect) -> bool:
     """Spreadsheets quote the cells of TSV, but most programs leave quotes as they are."""
-    with suppress(csv.Error):
-        cells = chain.from_iterable(dialect.reader(lines()))
-        if not any("\t" in cell and "\n" in cell for cell in cells):
-            return True
-    return any(_QUOTED_CELL.search(line) for line in lines() if '"' in line)
+    try:
+        deque(dialect.reader(lines()), maxlen=0)
+    except csv.Error:
+        return any(_QUOTED_IN_TSV.search(line) for line in lines() if '"' in line)
+    return True

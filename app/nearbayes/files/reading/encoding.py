@@ -1,84 +1,89 @@
-"""Which encoding a file is read in: the one that its user names, or one that is sure."""
+"""Which encoding a file's text is in."""
 
-import codecs
 import io
-import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
-from typing import IO
+from typing import IO, TextIO
 
 from nearbayes.files.reading.options import TableError
 
-_BLOCK = 1 << 16
-_SAMPLE_LINES = 1000
-# Even on one message, Windows-1252 gets over this share of chardet's best score if it is right.
-_NEAR_BEST = 0.7
-_WORTH_NAMING = 0.05
-# What UTF-8 makes of accents, symbols and other scripts, and Western text hardly ever holds.
-_UTF_8 = re.compile(
-    rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xf0][\x80-\xbf]{2}|([\xc6-\xdf][\x80-\xbf]){2}"
-)
-# Bytes that don't decode become a lone surrogate, which no decoded text holds.
-_MARK, _MARK_ERRORS = "\udc80", "nearbayes.mark"
-codecs.register_error(_MARK_ERRORS, lambda error: (_MARK, error.end))
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_WINDOWS = ["cp874", "cp932", "gb18030", "cp949", "big5", *(f"cp{n}" for n in range(1250, 1259))]
+_BINARY_FORMATS = {"application/vnd.apache.parquet": "Parquet", "application/x-sqlite3": "SQLite"}
+# A lone £ is also the Polish Ł, so a near tie goes to the commonest code page.
+_COMMONEST, _NEAR_BEST = "cp1252", 0.7
+_LEAST_CONFIDENCE = 0.01  # below this, the text reads as no language
 
 
 def encoding_of(file: IO[bytes], given: str | None) -> str:
     """An encoding in which the whole file decodes, so that no refusal comes after output."""
     file.seek(0)
-    start = file.read(_BLOCK)
-    marked = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = given or ("utf-16" if marked else "utf-8")
-    if encoding == "utf-8" and start.count(0) > max(len(start) // 100, 1):
-        raise TableError("it is neither text nor a workbook. If it is text, name its --encoding")
+    start = file.read(1 << 16)
+    # A zero byte is the mark of UTF-16, or of a file that isn't text at all.
+    encoding = _detect(start) if b"\0" in start else "utf-8"
+    encoding = given or encoding
     line = _first_bad_line(file, encoding)
-    if line is None:
-        return encoding
-    if encoding != "utf-8" or given:
-        raise TableError(f"line {line} isn't {encoding}. Mend it, or name another --encoding")
-    return _windows_1252(file, line)
+    if line and encoding == "utf-8" and not given:
+        # Only these lines tell encodings apart, and they may come after all that chardet reads.
+        with _opened(file, "ascii") as text:
+            telling = islice((each for each in text if not each.isascii()), 10_000)
+            lines = [each.encode("ascii", "surrogateescape") for each in telling]
+        if 10 * sum(map(_is_mostly_utf_8, lines)) >= len(lines):
+            raise TableError(
+                f"line {line} isn't UTF-8, though other text in it seems to be. "
+                "Mend that line, or if none of it is UTF-8, name the --encoding"
+            )
+        encoding = _detect(b"".join(lines))
+        line = _first_bad_line(file, encoding)
+    if line:
+        raise TableError(f"line {line} isn't {encoding}. Mend it, or name the right --encoding")
+    return encoding
 
 
-def _windows_1252(file: IO[bytes], line: int) -> str:
-    """The one older encoding that is read unasked, if nothing speaks for another."""
-    import chardet
+def _detect(content: bytes) -> str:
+    """UTF-8 if nothing fits, so that the strict decode names the first line that isn't."""
+    import chardet  # slow to import
 
-    lines = (line for block in _blocks(file) for line in block.splitlines(keepends=True))
-    sample = b"".join(islice((each for each in lines if not each.isascii()), _SAMPLE_LINES))
-    best, *others = chardet.detect_all(sample, ignore_threshold=True, prefer_superset=True)
-    western = any(
-        sample.decode(guess["encoding"], "replace") == sample.decode("cp1252", "replace")
-        for guess in (best, *others)
-        if guess["encoding"] and guess["confidence"] >= _NEAR_BEST * best["confidence"]
+    guesses = chardet.detect_all(
+        content, ignore_threshold=True, include_encodings=_UNICODE + _WINDOWS, compat_names=False
     )
-    mixed = any(map(_UTF_8.search, _blocks(file)))
-    if western and not mixed and _first_bad_line(file, "cp1252") is None:
-        return "cp1252"
-    advice = "name the --encoding"
-    # Naming an encoding would garble a file that is mostly UTF-8.
-    decoded = sample.decode(errors="replace")
-    foreign = 2 * decoded.count("\ufffd") > sum(not each.isascii() for each in decoded)
-    if foreign and not western and best["encoding"] and best["confidence"] > _WORTH_NAMING:
-        advice = f"name the encoding: it may be --encoding {best['encoding'].lower()}"
-    raise TableError(f"line {line} isn't UTF-8. Mend it, or if no line is UTF-8, {advice}")
+    best = guesses[0]
+    if best["encoding"] is None:
+        kind = str(best["mime_type"])
+        raise TableError(
+            f"it is neither text nor a workbook, but binary ({_BINARY_FORMATS.get(kind, kind)}). "
+            "Unzip it if it is compressed, or else export its table as CSV"
+        )
+    near = [g["encoding"] for g in guesses if g["confidence"] >= _NEAR_BEST * best["confidence"]]
+    if best["confidence"] >= _LEAST_CONFIDENCE:
+        return _COMMONEST if _COMMONEST in near else best["encoding"]
+    # A few accents say nothing of a language, but whole lines should.
+    few = sum(byte > 127 for byte in content) < 10 * len(content.splitlines())
+    return _COMMONEST if few and _COMMONEST in near else "utf-8"
+
+
+def _is_mostly_utf_8(line: bytes) -> bool:
+    text = line.decode(errors="replace")
+    return 2 * text.count("\ufffd") <= sum(not character.isascii() for character in text)
 
 
 def _first_bad_line(file: IO[bytes], encoding: str) -> int | None:
-    file.seek(0)
-    text, line = io.TextIOWrapper(file, encoding, _MARK_ERRORS), 1
-    try:
-        while block := text.read(_BLOCK):
-            sound, mark, _ = block.partition(_MARK)
-            line += sound.count("\n")
-            if mark:
-                return line
-    except UnicodeError:  # UTF-16 without its byte-order mark
-        return line
-    finally:
-        text.detach()
+    number = 1
+    with _opened(file, encoding) as text:
+        try:
+            for line in text:
+                line.encode()  # which fails on the surrogate that stands for a bad byte
+                number += 1
+        except UnicodeError:
+            return number
     return None
 
 
-def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+@contextmanager
+def _opened(file: IO[bytes], encoding: str) -> Iterator[TextIO]:
+    """The file's text from the top. The file stays open afterwards."""
     file.seek(0)
-    return iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+    text = io.TextIOWrapper(file, encoding, "surrogateescape")
+    yield text
+    text.detach()

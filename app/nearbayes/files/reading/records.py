@@ -9,9 +9,11 @@ from typing import Any
 
 from nearbayes.files.reading.options import TableError
 
-_MANY_CELLS = 8  # more than a sentence has commas
-_MOST_LINES = 20  # of one message, that look like rows
-_COMMA_BETWEEN_CELLS = r",(?! )(?!(?<=\d,)\d{3}[ .])"  # not as in "Hi, Ann" or "1,000"
+_COMMA_BETWEEN_CELLS = r",(?! |000\b)"  # not as in "Hi, Ann" or "1,000"
+_SWALLOWED = (
+    "lines {} to {} are inside one pair of quotes, but look like rows. "
+    "Pass --no-multiline if each line is a row, or --multiline if they are one"
+)
 
 csv.field_size_limit(1 << 24)  # so that an overlong text is one bad row
 
@@ -30,6 +32,8 @@ class Dialect:
     spaced: bool = False
     """Whether spaces after a separator belong to it."""
     quoted: bool = True
+    trusted_lines: int = 1
+    """A quoted cell of up to this many lines is one text, even if they look like rows."""
 
     def reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
         return csv.reader(
@@ -42,7 +46,7 @@ class Dialect:
 
 
 def records(lines: Iterable[str], dialect: Dialect, multiline: bool | None) -> Iterator[list[str]]:
-    """`multiline` is as in ReadOptions."""
+    """`multiline` is as in ReadOptions. Where quotes don't pair up, each line is read alone."""
     numbered = enumerate(lines, 1)
     if multiline is False:
         yield from (_line_alone(number, line, dialect) for number, line in numbered)
@@ -58,8 +62,9 @@ def records(lines: Iterable[str], dialect: Dialect, multiline: bool | None) -> I
     while True:
         try:
             for row in dialect.reader(noted_lines()):
-                if len(taken) > 1 and not multiline:
-                    _refuse_swallowed_rows(row, taken, dialect)
+                doubtful = len(taken) > dialect.trusted_lines and not multiline
+                if doubtful and any(_holds_rows(row, at, dialect) for at in range(len(row))):
+                    raise TableError(_SWALLOWED.format(taken[0][0], taken[-1][0]))
                 taken.clear()
                 yield row
             return
@@ -78,7 +83,8 @@ def _line_alone(number: int, line: str, dialect: Dialect) -> list[str]:
         return next(dialect.reader([line]))
     except csv.Error:
         cells = line.rstrip("\r\n").split(dialect.separator)
-    if '""' not in line and not any(cell.rstrip().endswith('"') for cell in cells):
+    quotes_at_edges = sum(cell.startswith('"') + cell.rstrip().endswith('"') for cell in cells)
+    if quotes_at_edges <= 1 and '""' not in line:
         return cells  # no cell was meant to be quoted, so the quote is text
     return _stray_quote(number, cells)
 
@@ -88,23 +94,21 @@ def _stray_quote(number: int, cells: list[str]) -> BadRow:
     return BadRow(cells, problem)
 
 
-def _refuse_swallowed_rows(row: list[str], taken: list[tuple[int, str]], dialect: Dialect) -> None:
-    """Two stray quotes are valid CSV, but the lines between them look like rows."""
-    prose = dialect.separator == "," and not dialect.spaced and len(row) < _MANY_CELLS
+def _holds_rows(row: list[str], at: int, dialect: Dialect) -> bool:
+    """Two stray quotes are valid CSV, but nearly all the lines between them look like rows."""
+    if "\n" not in row[at] and "\r" not in row[at]:
+        return False
+    prose = dialect.separator == "," and not dialect.spaced
     separator = _COMMA_BETWEEN_CELLS if prose else re.escape(dialect.separator)
-    lines = [re.split(separator, line) for _, line in taken if line.strip()]
-    wide = [cells for cells in lines if len(cells) >= len(row)]
-    alike = wide if len(row) > 1 else []
-    if len(row) == 2:  # one separator says little, so the cell beside the message must match too
-        at = -1 if "\n" in row[0] or "\r" in row[0] else 0
-        alike = [each for each in wide if each[-1].strip() and _kind(each[at]) == _kind(row[at])]
-    # One line of a true message may look like a row, for the cells beside the message.
-    enough = len(lines) / 2 + 1 if prose or len(row) == 2 else 2
-    if len(alike) >= max(enough, 2) or len(wide) > _MOST_LINES:
-        raise TableError(
-            f"lines {taken[0][0]} to {taken[-1][0]} are inside one pair of quotes, but look like "
-            "rows. Pass --no-multiline if each line is a row, or --multiline if they are one"
-        )
+    # The row as it would be without the quotes, and with a mere x in each other cell.
+    unquoted = dialect.separator.join(["x"] * at + [row[at]] + ["x"] * (len(row) - at - 1))
+    lines = [re.split(separator, line) for line in unquoted.splitlines() if line]
+    if len(lines) < 2 or sum(len(cells) >= len(row) for cells in lines) <= 0.75 * len(lines):
+        return False
+    if len(row) == len(lines) == 2:  # one separator says little, so the other column must match
+        other = 1 - at
+        return _kind(lines[at][other]) == _kind(row[other])
+    return True
 
 
 def _kind(cell: str) -> tuple[bool, bool, bool]:

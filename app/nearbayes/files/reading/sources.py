@@ -15,7 +15,7 @@ from typing import IO, Any, TextIO
 
 from pydantic_core import from_json, to_json
 
-from nearbayes.files.reading.columns import find_columns
+from nearbayes.files.reading.columns import find_columns, named_columns
 from nearbayes.files.reading.delimited import find_dialect
 from nearbayes.files.reading.encoding import encoding_of
 from nearbayes.files.reading.layout import (
@@ -27,13 +27,11 @@ from nearbayes.files.reading.layout import (
     header_row,
     published_layout,
 )
-from nearbayes.files.reading.names import named_columns
 from nearbayes.files.reading.options import ReadOptions, TableError
 from nearbayes.files.reading.records import BadRow, records
 
 STANDARD_INPUT = Path("-")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_COMPRESSED = re.compile(rb"\x1f\x8b|BZh.1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd")
 _MAX_KEYS = 1000
 _JSON_LINE = re.compile(r'\s*\{\s*"')
 # A gateway that cuts a text by UTF-16 units can leave one of a pair, which the parser refuses.
@@ -46,6 +44,8 @@ _OTHER_FORMATS = {
     "a PDF or RTF document": r"%PDF-|\{\\rtf",
     "in the ARFF or KEEL format": r"(%.*\n\s*)*@relation\s",
     "in the LIBSVM format": r"[-+\d.]+( +\d+:[-+\d.e]+){3,} *\n",
+    "in fastText's format": r"__label__\S+ ",
+    "the output of `adb shell content query`": r"Row: \d+ \w+=",
 }
 
 
@@ -83,10 +83,7 @@ def open_source(path: Path, reading: ReadOptions) -> Iterator[Source]:
             shutil.copyfileobj(pipe, file)
         size = file.seek(0, io.SEEK_END)
         file.seek(0)
-        start = file.read(8)
-        if _COMPRESSED.match(start):
-            raise TableError("it is compressed. Unzip it, and name the file")
-        if start.startswith(_WORKBOOKS):
+        if file.read(4) in _WORKBOOKS:
             yield _workbook(file, size, reading)
             return
         encoding = encoding_of(file, reading.encoding)
@@ -109,8 +106,8 @@ def _text(text: TextIO, suffix: str, reading: ReadOptions, share: Callable[[int]
                 raise TableError(f"it is {name}. Save it as CSV with a header, or as JSON Lines")
         if suffix in (".jsonl", ".ndjson") or _JSON_LINE.match(opening):
             return _json_lines(text, reading, share)
-        tabular = suffix in (".csv", ".tsv") or bool(reading.header)
-        if dialect := find_dialect(lambda: _lines(text), reading, tabular):
+        promised = suffix in (".csv", ".tsv") or bool(reading.header)
+        if dialect := find_dialect(lambda: _lines(text), reading, promised):
             head = head_of(records(_lines(text), dialect, reading.multiline))
             layout = find_layout(head, reading)
             rows = records(_lines(text), dialect, reading.multiline)
@@ -133,8 +130,7 @@ def _json_lines(text: TextIO, reading: ReadOptions, share: Callable[[int], float
             return list(map(fields.get, keys))
         return BadRow([], "The line isn't a JSON object") if line.strip() else []
 
-    head = head_of(list(map(text_of, row(line))) for line in _lines(text))
-    layout = Layout(list(keys), find_columns(list(keys), reading, head))
+    layout = Layout(list(keys), find_columns(list(keys), reading))
     return Source(layout, map(row, _lines(text)), share, typed=True, exact=True)
 
 
@@ -169,7 +165,7 @@ def _workbook(file: IO[bytes], size: int, reading: ReadOptions) -> Source:
             f"Choose one, as in --sheet {best[0]!r}"
         )
     sheet = sheets[best[0]]
-    layout = replace(find_layout(heads[best[0]], reading), cells=None, runs_on=False)
+    layout = replace(find_layout(heads[best[0]], reading), width=None, runs_on=False)
     return Source(layout, sheet.rows(size), lambda row: row / (sheet.height or inf), typed=True)
 
 

@@ -1,7 +1,9 @@
 """The rows of a workbook's sheets, with each cell in its own type."""
 
 import datetime
+import io
 import re
+import shutil
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -11,8 +13,11 @@ from functools import partial
 from typing import IO, Any
 from xml.parsers import expat
 
-import openpyxl
+from openpyxl.cell.text import Text
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.functions import iterparse
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from nearbayes.files.reading.options import TableError
@@ -22,6 +27,7 @@ _MAX_ROWS = 1_048_576
 _MAX_ODS_CELLS = 20_000_000
 _MAX_CHARACTERS_A_BYTE = 200  # a workbook stores a repeated text once
 _PADDED = re.compile(r'(0|[ -]|\\[^0]|"[^"0]*")+')  # number formats such as 000000 and "P-"000
+_STRICT = b"http://purl.oclc.org/ooxml/"
 
 warnings.filterwarnings("ignore", module="openpyxl")  # of styles and charts that it drops
 
@@ -59,7 +65,8 @@ def sheets_of(file: IO[bytes]) -> dict[str, Sheet]:
             if sum(parts.values()) > _MAX_UNZIPPED:
                 raise TableError("it unzips to more than 1 GB, which is the limit. Save it as CSV")
             if "xl/workbook.xml" in parts:
-                return _xlsx_sheets(file)
+                is_strict = _STRICT in archive.read("xl/workbook.xml")
+                return _xlsx_sheets(_as_usual_xlsx(archive) if is_strict else file)
             if "content.xml" in parts:
                 _refuse_vast_ods(archive.open("content.xml"))
             elif "xl/workbook.bin" not in parts:
@@ -80,6 +87,29 @@ def _refusing_damage() -> Iterator[None]:
         ) from None
 
 
+def _as_usual_xlsx(strict: zipfile.ZipFile) -> IO[bytes]:
+    """Strict Open XML has other namespaces, which openpyxl doesn't know. They start each part."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as usual:
+        for name in strict.namelist():
+            with strict.open(name) as old, usual.open(name, "w") as new:
+                start = old.read(1 << 20)
+                start = start.replace(_STRICT + b"spreadsheetml/main", SHEET_MAIN_NS.encode())
+                new.write(start.replace(_STRICT + b"officeDocument/relationships", REL_NS.encode()))
+                shutil.copyfileobj(old, new)
+    return file
+
+
+class _XlsxReader(ExcelReader):  # type: ignore[misc]
+    def read_strings(self) -> None:
+        """openpyxl would undo the escape of an underscore alone, and so garble x_x0041_y."""
+        if part := self.package.find(SHARED_STRINGS):
+            for _, node in iterparse(self.archive.open(part.PartName[1:])):
+                if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                    self.shared_strings.append(Text.from_tree(node).content)
+                    node.clear()
+
+
 def _xlsx_sheets(file: IO[bytes]) -> dict[str, Sheet]:
     """With openpyxl, which streams rows and knows their number formats."""
 
@@ -87,12 +117,13 @@ def _xlsx_sheets(file: IO[bytes]) -> dict[str, Sheet]:
         sheet.reset_dimensions()  # some programs declare too few rows, and the rest would be lost
         return (map(_as_shown, row) for row in sheet.iter_rows())
 
-    book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    reader = _XlsxReader(file, read_only=True, data_only=True, keep_links=False)
+    reader.read()
     return {
         sheet.title: Sheet(
             sheet.sheet_state == "visible", sheet.max_row or 0, partial(cells, sheet)
         )
-        for sheet in book.worksheets
+        for sheet in reader.wb.worksheets
     }
 
 
