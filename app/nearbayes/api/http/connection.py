@@ -14,7 +14,7 @@ from nearbayes.api.http.exchange import Exchange
 from nearbayes.api.http.heads import Head, check_unfinished
 from nearbayes.api.http.stream import MOST_UNREAD_BYTES, Stream
 
-if TYPE_CHECKING:  # these load NumPy and FastAPI, which a supervisor of workers has no use for
+if TYPE_CHECKING:  # these load FastAPI, which a supervisor of workers has no use for
     from nearbayes.api.http.pool import Pool
     from nearbayes.api.predict.batcher import Outcome
 
