@@ -54,6 +54,11 @@ def test_the_encoding_is_found_however_late_it_shows(tmp_path, plain, written, e
     assert "isn't ascii" in refusal("predict", "sms", path, "--encoding", "ascii")
 
 
+@pytest.mark.parametrize("plain", [["a\0b"], ["a\0b"] * 2 + ["See you at six " * 600] * 8], ids=len)
+def test_a_few_zero_bytes_leave_a_file_utf_8(tmp_path, plain):
+    assert texts(saved(tmp_path / "a.csv", "\n".join(["text", *plain, "£5"]))) == [*plain, "£5"]
+
+
 def test_files_from_windows():
     assert texts(CASES / "windows-1252.csv") == ["It’s €5 – ok…"]
     assert texts(CASES / "windows-1251.csv")[1] == "Купи хлеба и молока по дороге домой"

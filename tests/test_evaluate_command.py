@@ -125,6 +125,12 @@ def test_spellings_of_labels(tmp_path, name, labels):
     assert truth_counts(name, saved(tmp_path / "a.csv", rows)) == [1, 3]
 
 
+@pytest.mark.parametrize("option", [[], ["--column", "label=v1"]])
+def test_kaggles_header(tmp_path, option):
+    path = saved(tmp_path / "a.csv", [["v1", "v2", "", ""], *MESSAGES[1:]])
+    assert truth_counts("sms", path, *option) == [3, 1]
+
+
 def test_labels_1_and_2_are_not_guessed(tmp_path):
     path = saved(tmp_path / "a.csv", labelled(SAMPLES, 10, "1222"))
     refused = command("evaluate", "cancer", path)

@@ -8,8 +8,9 @@ from typing import IO, TextIO
 
 from nearbayes.files.reading.options import TableError
 
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _WINDOWS = ["cp874", "cp932", "gb18030", "cp949", "big5", *(f"cp{n}" for n in range(1250, 1259))]
+_ENCODINGS = ["utf-8", *_WIDE, *_WINDOWS]
 _BINARY_FORMATS = {"application/vnd.apache.parquet": "Parquet", "application/x-sqlite3": "SQLite"}
 # A lone £ is also the Polish Ł, so a near tie goes to the commonest code page.
 _COMMONEST, _NEAR_BEST = "cp1252", 0.7
@@ -20,9 +21,9 @@ def encoding_of(file: IO[bytes], given: str | None) -> str:
     """An encoding in which the whole file decodes, so that no refusal comes after output."""
     file.seek(0)
     start = file.read(1 << 16)
-    # A zero byte is the mark of UTF-16, or of a file that isn't text at all.
-    encoding = _detect(start) if b"\0" in start else "utf-8"
-    encoding = given or encoding
+    # Zero bytes are the mark of UTF-16, or of a file that isn't text at all.
+    wide = _detect(start) if start.count(0) > 1 else None
+    encoding = given or (wide if wide in _WIDE else "utf-8")
     line = _first_bad_line(file, encoding)
     if line and encoding == "utf-8" and not given:
         # Only these lines tell encodings apart, and they may come after all that chardet reads.
@@ -46,7 +47,7 @@ def _detect(content: bytes) -> str:
     import chardet  # slow to import
 
     guesses = chardet.detect_all(
-        content, ignore_threshold=True, include_encodings=_UNICODE + _WINDOWS, compat_names=False
+        content, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False
     )
     best = guesses[0]
     if best["encoding"] is None:

@@ -87,7 +87,9 @@ def published_layout(head: Head, reading: ReadOptions) -> Layout | None:
     if start is None or not most(fits(row) for row in head if filled(row)):
         return None
     if re.fullmatch(r"v1v2(unnamed\d)*", "".join(map(plain_name, head[start]))):
-        return Layout(head[start][:2], find_columns(header, reading), start + 1, headed=True)
+        header = head[start][:2]
+        reading = replace(reading, columns={"label": "1", "text": "2", **reading.columns})
+        return Layout(header, find_columns(header, reading), start + 1, headed=True)
     if reading.header == 0 or (fits(head[start]) and header_row([head[start]], reading) is None):
         return Layout(header, find_columns(header, reading), start)
     return None
