@@ -11,7 +11,7 @@ from sklearn.naive_bayes import MultinomialNB
 from nearbayes.core.folder import Floats
 from nearbayes_training.sms.counts import LEAST_TEXTS, LINK, Vocabulary
 from nearbayes_training.sms.examples import Examples
-from nearbayes_training.sms.kinds import is_spam, labels_of
+from nearbayes_training.sms.kinds import is_padded_too, is_spam, labels_of
 from nearbayes_training.sms.languages import MAIN, Votes
 
 ALPHA = 0.3
@@ -64,7 +64,9 @@ def _fit_table(examples: Examples, uses: NDArray[Any], alpha: float) -> Table:
     learnt, names = np.exp(bayes.feature_log_prob_), examples.kinds[is_present]
     chances = np.array([learnt[_nearest(kind, names)].mean(axis=0) for kind in examples.kinds])
     chat = learnt[_nearest("personal/any", names)].mean(axis=0)
-    padded = (1 - _CHAT_IN_PADDING) * chances[is_spam(examples.kinds)] + _CHAT_IN_PADDING * chat
+    padded = (1 - _CHAT_IN_PADDING) * chances[
+        is_padded_too(examples.kinds)
+    ] + _CHAT_IN_PADDING * chat
     logs = np.log(np.vstack([chances, padded]))
     # Centring changes no answer, and lets one language borrow another's row.
     return Table(terms, idf[terms], (logs - logs.mean(axis=0)).T)

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from nearbayes.core.folder import Floats
 from nearbayes_training.sms.examples import Examples
-from nearbayes_training.sms.kinds import is_spam, with_padded
+from nearbayes_training.sms.kinds import is_padded_too, with_padded
 from nearbayes_training.sms.languages import MAIN
 
 _PULL = 5  # This draws a smaller language's settings toward those of all the smaller ones.
@@ -42,7 +42,7 @@ def calibrate(examples: Examples, evidence: Floats, rows: NDArray[np.bool_]) -> 
         settings[language] = fitted(languages == language, smaller)
     sharpness, log_priors = settings[:, 0], settings[:, 1:]
     # A padded kind starts from the prior of its own kind of spam.
-    log_priors = np.hstack([log_priors, log_priors[:, is_spam(examples.kinds)]])
+    log_priors = np.hstack([log_priors, log_priors[:, is_padded_too(examples.kinds)]])
     return Calibration(with_padded(examples.kinds), sharpness, log_priors)
 
 

@@ -33,7 +33,8 @@ def _by_label(path: Path, text: str, label: str, names: dict[str, str]) -> Sets:
 
 
 def _philippine(path: Path) -> Sets:
-    return _by_label(path, "text", "category", {"spam": "philippine_spam"})
+    [texts] = _by_label(path, "text", "category", {"spam": "philippine_spam"}).values()
+    return {"philippine_spam": [text for text in texts if text != "<BLANK>"]}  # That is no text.
 
 
 def _indonesian(path: Path) -> Sets:

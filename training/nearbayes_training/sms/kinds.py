@@ -22,8 +22,13 @@ def is_spam(kinds: Any) -> NDArray[np.bool_]:
     return np.isin(labels_of(kinds), SMS.positive_meanings)
 
 
+def is_padded_too(kinds: Any) -> NDArray[np.bool_]:
+    """Only the broad kinds of spam are, since every kind costs the server time and memory."""
+    return np.isin(kinds, SMS.positive_meanings)
+
+
 def with_padded(kinds: NDArray[Any]) -> NDArray[Any]:
-    return np.array([*kinds, *(kind + PADDED for kind in kinds[is_spam(kinds)])])
+    return np.array([*kinds, *(kind + PADDED for kind in kinds[is_padded_too(kinds)])])
 
 
 def categories_of(kinds: Any) -> NDArray[Any]:

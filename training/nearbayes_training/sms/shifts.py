@@ -39,14 +39,14 @@ Signals = dict[str, Any]
 
 def _link_signals(languages: Any, risks: Any) -> Signals:
     is_unknown = risks >= Reputation.UNKNOWN
-    oddness = is_unknown * (risks - Reputation.UNKNOWN) / (GRADES - 1)
+    plainness = is_unknown * (LINK_RISKS - 1 - risks) / (GRADES - 1)
     return {
         "no link": risks == Reputation.NO_LINK,
         "well-known site": risks == Reputation.WELL_KNOWN,
         "open site": risks == Reputation.OPEN,
         "shortener": risks == Reputation.SHORTENER,
         "unknown site": is_unknown,
-        "oddness of its name": oddness,
+        "plainness of its name": plainness,
         "smaller language": languages > MAIN,
         "unfamiliar language": languages == UNFAMILIAR,
         "unfamiliar language, risky link": (languages == UNFAMILIAR) & (risks > Reputation.OPEN),

@@ -1,5 +1,6 @@
 """Learning to tell a scam's host from a genuine site's by its name alone."""
 
+from collections.abc import Container
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from nearbayes.core.folder import Arrays
-from nearbayes.core.sms.scoring.site_names import POINTS_A_GRADE, traits_of
+from nearbayes.core.sms.scoring.site_names import POINTS, traits_of
 from nearbayes.core.sms.text.reader import Reader
 from nearbayes.core.sms.text.sites import Reputation, lines_of
 from nearbayes_training.sms.corpora import written
@@ -18,8 +19,8 @@ from nearbayes_training.sms.messages import Messages
 
 GENUINE_HOSTS = Path(__file__).with_name("genuine_hosts.npz")  # scripts/build-sites writes it.
 _LEAST_HOSTS = 5  # A rarer trait isn't worth its memory.
-C = 0.1
-W = 1
+_REAL_SHARE = 0.3  # The real sites' hosts together weigh this much beside the corpora's.
+_FREEDOM = 0.1  # This is scikit-learn's C. Looser fits did worse on real scams' hosts.
 
 
 class NameLearner:
@@ -40,20 +41,16 @@ class NameLearner:
         self._counter = CountVectorizer(analyzer=traits_of, min_df=_LEAST_HOSTS, dtype=np.float64)
         self._traits = self._counter.fit_transform(hosts)
 
-    def fit(self, without: set[str] | None = None) -> Arrays:
+    def fit(self, without: Container[str] = ()) -> Arrays:
         """The arrays that the server's `SiteNames` reads, learnt without those hosts."""
-        real = len(_genuine_hosts())
-        is_scam = np.array([*self._is_a_scams.values(), *[False] * real])
-        is_used = np.array(
-            [*(host not in (without or ()) for host in self._is_a_scams), *[True] * real]
+        is_scam = np.array([*self._is_a_scams.values(), *[False] * len(_genuine_hosts())])
+        weights = np.full(len(is_scam), _REAL_SHARE * len(self._is_a_scams) / len(_genuine_hosts()))
+        weights[: len(self._is_a_scams)] = [host not in without for host in self._is_a_scams]
+        model: Any = LogisticRegression(
+            C=_FREEDOM, solver="liblinear", fit_intercept=False, tol=1e-6
         )
-        # The real hosts together weigh as much as the corpora's.
-        weights = np.r_[
-            np.ones(len(self._is_a_scams)), np.full(real, W * len(self._is_a_scams) / real)
-        ]
-        model: Any = LogisticRegression(C=C, solver="liblinear", fit_intercept=False, tol=1e-6)
-        model.fit(self._traits[is_used], is_scam[is_used], weights[is_used])
-        points = np.round(model.coef_[0] * POINTS_A_GRADE).astype(np.int16)
+        model.fit(self._traits, is_scam, weights)
+        points = np.round(model.coef_[0] * POINTS).astype(np.int16)
         traits = "\n".join(self._counter.get_feature_names_out()[points != 0])
         return {
             "name_traits": np.frombuffer(traits.encode(), np.uint8),

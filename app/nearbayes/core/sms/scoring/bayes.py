@@ -70,7 +70,7 @@ def observe(
     runs = [tables.evidence(terms) for terms in runs_of(readings)]
     evidence, languages = map(np.concatenate, zip(*runs, strict=True)) if runs[1:] else runs[0]
     risks = [link_risk(each.links, grade) if each.links else 0 for each in readings]
-    lengths = [length_of(each.original) for each in readings]
+    lengths = list(map(length_of, readings))
     forms = np.array(list(map(form_number, senders))) if any(senders) else None
     return Observations(evidence, languages, np.array(risks), np.array(lengths), forms)
 

@@ -1,11 +1,13 @@
 """What is known of a message besides its words: its worst link, its length and its sender."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import get_args
 
 from nearbayes.core.answers import SenderForm
 from nearbayes.core.sms.scoring.site_names import GRADES
 from nearbayes.core.sms.text.links import Link
+from nearbayes.core.sms.text.reader import Reading
 from nearbayes.core.sms.text.senders import read_sender
 from nearbayes.core.sms.text.sites import Reputation
 
@@ -14,6 +16,7 @@ LINK_RISKS = Reputation.UNKNOWN + GRADES
 LONG_TEXT = 100
 """Beyond this many bytes, length says nothing more."""
 SENDER_FORMS: tuple[SenderForm | None, ...] = (None, *get_args(SenderForm))
+_LONG_NUMBER = re.compile(r"[0-9][0-9 -]{3}[0-9]")
 Grader = Callable[[str], int]
 
 
@@ -29,9 +32,15 @@ def link_risk(links: Sequence[Link], grade: Grader | None) -> int:
     return worst
 
 
-def length_of(text: str) -> int:
-    """In bytes, so that a short text in Chinese counts for as much as it says."""
-    return min(len(text.encode()), LONG_TEXT)
+def length_of(reading: Reading) -> int:
+    """It is in bytes, so that Chinese counts for as much as it says.
+
+    Being short is a sign of chat only if there is nothing to tap or to call.
+    """
+    length = len(reading.original.encode())
+    if length >= LONG_TEXT or reading.links or _LONG_NUMBER.search(reading.words):
+        return LONG_TEXT
+    return length
 
 
 def form_number(sender: str | None) -> int:

@@ -1,5 +1,6 @@
 """Grading an unknown site by how much its name looks like a scam's."""
 
+import re
 from functools import lru_cache
 from itertools import repeat
 
@@ -7,20 +8,20 @@ from nearbayes.core.folder import Arrays
 from nearbayes.core.sms.text.links import HOSTS_REMEMBERED
 
 GRADES = 9
-"""They run from 0, the likeliest to be genuine, and each is one more in log odds."""
-POINTS_A_GRADE = 100
+"""They run from 0, the likeliest to be genuine, to the likeliest to be a scam's."""
+POINTS = 100
+"""This many make 1 in log odds."""
+# Real scams' hosts look plainer than the invented ones, so the grades lie below even odds.
+_LOWEST_POINTS, _POINTS_A_GRADE = -200, 30
 _RUN = 3  # characters
+_MIXED = re.compile(r"[0-9](?<=[a-z].)[0-9]*[a-z]")
 
 
 def traits_of(host: str) -> list[str]:
-    """Its ending, its length, and each run of a few characters."""
+    """Its ending, each run of a few characters, and whether digits stand among its letters."""
     host = f"^{host.removeprefix('www.')}$"
     runs = [host[start : start + _RUN] for start in range(len(host) - _RUN + 1)]
-    return [*runs, f"ending {host.rpartition('.')[2]}", f"length {min(len(host) // 2, 20)}"]
-
-
-def grade_of(points: int) -> int:
-    return min(max(round(points / POINTS_A_GRADE) + GRADES // 2, 0), GRADES - 1)
+    return [*runs, f"ending {host.rpartition('.')[2]}", f"mixed {bool(_MIXED.search(host))}"]
 
 
 class SiteNames:
@@ -32,4 +33,5 @@ class SiteNames:
         self.grade = lru_cache(HOSTS_REMEMBERED)(self._grade)
 
     def _grade(self, host: str) -> int:
-        return grade_of(sum(map(self._points.get, traits_of(host), repeat(0))))
+        points = sum(map(self._points.get, traits_of(host), repeat(0)))
+        return min(max((points - _LOWEST_POINTS) // _POINTS_A_GRADE, 0), GRADES - 1)
