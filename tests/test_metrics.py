@@ -97,11 +97,11 @@ def test_a_new_service_has_failures_at_zero_and_whatever_its_cards_hold(models):
 @given(st.lists(st.lists(st.integers(0, 12)), min_size=1))
 def test_a_bulk_histogram_is_the_librarys_histogram(batches):
     parts = CollectorRegistry()
-    bulk = BulkHistogram("size", "", "model", (1, 3, 10), parts)
+    bulk = BulkHistogram("size", "", ["model"], (1, 3, 10), parts)
     usual = Histogram("size", "", ["model"], buckets=(1, 3, 10), registry=None)
     child = usual.labels("sms")
     for batch in batches:
-        bulk.observe("sms", batch)
+        bulk.observe(["sms"], batch)
         for value in batch:
             child.observe(value)
     ours = bulk.family({family.name: family for family in parts.collect()}).samples

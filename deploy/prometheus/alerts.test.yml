@@ -99,3 +99,49 @@ tests:
       - {series: 'nearbayes_baseline_unsure_ratio{model="sms", label="spam"}', values: 0.2x5500}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 11000m, exp_samples: []}
+
+  - name: healthy, while nine tenths of the traffic move to flag=scam, where promotions score low
+    interval: 10m
+    input_series:
+      - {series: 'up{job="nearbayes"}', values: 1x1100}
+      - {series: 'nearbayes_probability_count{model="sms"}', values: 0+1000x1000 1000100+100x99}
+      - {series: 'nearbayes_probability_sum{model="sms"}', values: 0+400x1000 400040+40x99}
+      - {series: 'nearbayes_categories_total{model="sms", category="service"}', values: 0+600x1000 600060+60x99}
+      - {series: 'nearbayes_categories_total{model="sms", category="promotion"}', values: 0+400x1000 400040+40x99}
+      - {series: 'nearbayes_probability_count{model="sms", flag="scam"}', values: 0x1000 900+900x99}
+      - {series: 'nearbayes_probability_sum{model="sms", flag="scam"}', values: 0x1000 18+18x99}
+      - {series: 'nearbayes_categories_total{model="sms", flag="scam", category="service"}', values: 0x1000 360+360x99}
+      - {series: 'nearbayes_categories_total{model="sms", flag="scam", category="promotion"}', values: 0x1000 540+540x99}
+      - {series: 'nearbayes_baseline_probability{model="sms"}', values: 0.4x1100}
+      - {series: 'nearbayes_baseline_probability{model="sms", flag="scam"}', values: 0.2x1100}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 10200m, exp_samples: []}
+      - {expr: ALERTS, eval_time: 10900m, exp_samples: []}
+
+  - name: a wave of scams under flag=scam, which the other traffic and its baseline would hide
+    interval: 10m
+    input_series:
+      - {series: 'up{job="nearbayes"}', values: 1x1100}
+      - {series: 'nearbayes_probability_count{model="sms"}', values: 0+900x1100}
+      - {series: 'nearbayes_probability_sum{model="sms"}', values: 0+270x1100}
+      - {series: 'nearbayes_probability_bucket{model="sms", le="0.2"}', values: 0+600x1100}
+      - {series: 'nearbayes_probability_bucket{model="sms", le="0.8"}', values: 0+700x1100}
+      - {series: 'nearbayes_categories_total{model="sms", category="service"}', values: 0+900x1100}
+      - {series: 'nearbayes_probability_count{model="sms", flag="scam"}', values: 0+100x1100}
+      - {series: 'nearbayes_probability_sum{model="sms", flag="scam"}', values: 0+2x1000 2040+40x99}
+      - {series: 'nearbayes_probability_bucket{model="sms", flag="scam", le="0.2"}', values: 0+98x1000 98045+45x99}
+      - {series: 'nearbayes_probability_bucket{model="sms", flag="scam", le="0.8"}', values: 0+99x1000 99080+80x99}
+      - {series: 'nearbayes_categories_total{model="sms", flag="scam", category="service"}', values: 0+98x1000 98060+60x99}
+      - {series: 'nearbayes_categories_total{model="sms", flag="scam", category="scam"}', values: 0+2x1000 2040+40x99}
+      - {series: 'nearbayes_baseline_probability{model="sms"}', values: 0.4x1100}
+      - {series: 'nearbayes_baseline_probability{model="sms", flag="scam"}', values: 0.2x1100}
+      - {series: 'nearbayes_baseline_unsure_ratio{model="sms", label="spam"}', values: 0.3x1100}
+      - {series: 'nearbayes_baseline_unsure_ratio{model="sms", flag="scam", label="spam"}', values: 0.2x1100}
+    promql_expr_test:
+      - expr: count by (alertname, flag) (ALERTS{alertstate="firing"})
+        eval_time: 10900m
+        exp_samples:
+          - {labels: '{alertname="NearbayesDrift", flag="scam"}', value: 1}
+          - {labels: '{alertname="NearbayesAboveBaseline", flag="scam"}', value: 1}
+          - {labels: '{alertname="NearbayesUnsure", flag="scam"}', value: 1}
+          - {labels: '{alertname="NearbayesCategoryShift", flag="scam"}', value: 2}

@@ -52,6 +52,7 @@ groups:
         annotations: {summary: "Workers serve different versions of a model or of the corrections."}
 
   # Signs of a stale model. A ratio over an hour needs more than 100 predictions.
+  # Answers under flag=scam have that label, and are held against their own past and baseline.
   - name: nearbayes-staleness
     rules:
       - alert: NearbayesModelOld
@@ -80,8 +81,8 @@ groups:
 
       - record: model:nearbayes:mean_probability
         expr: |
-          sum by (model) (increase(nearbayes_probability_sum[1h]))
-            / (sum by (model) (increase(nearbayes_probability_count[1h])) > 100)
+          sum by (model, flag) (increase(nearbayes_probability_sum[1h]))
+            / (sum by (model, flag) (increase(nearbayes_probability_count[1h])) > 100)
 
       - alert: NearbayesDrift
         expr: |
@@ -92,28 +93,28 @@ groups:
 
       # Upwards only: most traffic has fewer positives than training data does.
       - alert: NearbayesAboveBaseline
-        expr: model:nearbayes:mean_probability - max by (model) (nearbayes_baseline_probability) > 0.15
+        expr: model:nearbayes:mean_probability - max by (model, flag) (nearbayes_baseline_probability) > 0.15
         for: 1h
         labels: {severity: warning}
         annotations: {summary: "The mean probability is over 0.15 above the card's."}
 
       - record: model:nearbayes:unsure_ratio
         expr: |
-          (sum by (model) (increase(nearbayes_probability_bucket{le="0.8"}[1h]))
-            - sum by (model) (increase(nearbayes_probability_bucket{le="0.2"}[1h])))
-            / (sum by (model) (increase(nearbayes_probability_count[1h])) > 100)
+          (sum by (model, flag) (increase(nearbayes_probability_bucket{le="0.8"}[1h]))
+            - sum by (model, flag) (increase(nearbayes_probability_bucket{le="0.2"}[1h])))
+            / (sum by (model, flag) (increase(nearbayes_probability_count[1h])) > 100)
 
       # No mix of the two labels is more unsure than the more unsure of them.
       - alert: NearbayesUnsure
-        expr: model:nearbayes:unsure_ratio - max by (model) (nearbayes_baseline_unsure_ratio) > 0.1
+        expr: model:nearbayes:unsure_ratio - max by (model, flag) (nearbayes_baseline_unsure_ratio) > 0.1
         for: 1h
         labels: {severity: warning}
         annotations: {summary: "More answers are between 0.2 and 0.8 than the card explains."}
 
       - record: category:nearbayes:ratio
         expr: |
-          sum by (category) (increase(nearbayes_categories_total[1h]))
-            / scalar(sum(increase(nearbayes_categories_total[1h])) > 100)
+          sum by (flag, category) (increase(nearbayes_categories_total[1h]))
+            / on (flag) group_left () (sum by (flag) (increase(nearbayes_categories_total[1h])) > 100)
 
       - alert: NearbayesCategoryShift
         expr: abs(category:nearbayes:ratio - category:nearbayes:ratio offset 1w) > 0.15

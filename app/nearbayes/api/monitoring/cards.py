@@ -10,26 +10,33 @@ from nearbayes.core.folder import Card
 from nearbayes.core.loading import MODELS
 
 _UNSURE_FROM, _UNSURE_TO = 0.2, 0.8  # the alerts read the probability histogram at these edges
+_HELD_OUT = {"": "held_out", "scam": "held_out_scams"}
+"""For each value of the label `flag`, the part of a card's quality that was measured under it."""
 
 
 def card_gauges(cards: Iterable[Card]) -> Iterator[Metric]:
     trained = _gauge("model_trained_timestamp_seconds", "When the model was trained.")
-    mean = _gauge("baseline_probability", "Mean probability of the held-out rows.")
-    unsure = _gauge("baseline_unsure_ratio", "Held-out rows that scored 0.2 to 0.8.", "label")
+    mean = _gauge("baseline_probability", "Mean probability of the held-out rows.", "flag")
+    unsure = _gauge(
+        "baseline_unsure_ratio", "Held-out rows that scored 0.2 to 0.8.", "flag", "label"
+    )
     for card in cards:
         if card.trained_at:
             trained.add_metric([card.name], card.trained_at.timestamp())
-        # No checksum covers a card's quality, and an edit there mustn't cost every other metric.
-        with suppress(KeyError, TypeError, ValueError):
-            bins = card.quality["held_out"]["reliability"]
-            rows = [each["rows"] for each in bins]
-            mean.add_metric([card.name], fmean([each["predicted"] for each in bins], rows))
-            is_unsure = [_UNSURE_FROM <= each["from"] < _UNSURE_TO for each in bins]
-            negatives = [each["rows"] * (1 - each["observed"]) for each in bins]
-            positives = [each["rows"] * each["observed"] for each in bins]
-            negative, positive = MODELS[card.name].labels
-            unsure.add_metric([card.name, negative], fmean(is_unsure, negatives))
-            unsure.add_metric([card.name, positive], fmean(is_unsure, positives))
+        negative, positive = MODELS[card.name].labels
+        for flag, part in _HELD_OUT.items():
+            # A card may lack the part, or be edited there, as no checksum covers its quality.
+            with suppress(KeyError, TypeError, ValueError):
+                bins = card.quality[part]["reliability"]
+                rows = [each["rows"] for each in bins]
+                mean.add_metric(
+                    [card.name, flag], fmean([each["predicted"] for each in bins], rows)
+                )
+                is_unsure = [_UNSURE_FROM <= each["from"] < _UNSURE_TO for each in bins]
+                negatives = [each["rows"] * (1 - each["observed"]) for each in bins]
+                positives = [each["rows"] * each["observed"] for each in bins]
+                unsure.add_metric([card.name, flag, negative], fmean(is_unsure, negatives))
+                unsure.add_metric([card.name, flag, positive], fmean(is_unsure, positives))
     yield from (trained, mean, unsure)
 
 

@@ -37,31 +37,39 @@ class BulkHistogram:
     """Takes a whole array at once: 0.05 µs a value, where `Histogram.observe` takes 0.7 to 2."""
 
     def __init__(
-        self, name: str, about: str, label: str, bounds: Sequence[float], parts: CollectorRegistry
+        self,
+        name: str,
+        about: str,
+        labels: Sequence[str],
+        bounds: Sequence[float],
+        parts: CollectorRegistry,
     ) -> None:
-        self._name, self._about, self._label = name, about, label
+        self._name, self._about, self._labels = name, about, labels
         self._bounds = np.array(bounds, float)
-        self._counts = Counter(f"{name}_in", about, [label, "bucket"], registry=parts)
-        self._sums = Counter(f"{name}_summed", about, [label], registry=parts)
+        self._counts = Counter(f"{name}_in", about, [*labels, "bucket"], registry=parts)
+        self._sums = Counter(f"{name}_summed", about, labels, registry=parts)
 
-    def observe(self, label: str, values: ArrayLike) -> None:
+    def observe(self, labels: Sequence[str], values: ArrayLike) -> None:
         array = np.asarray(values, float)
         for bucket, count in enumerate(np.bincount(self._bounds.searchsorted(array)).tolist()):
             if count:
-                self._counts.labels(label, bucket).inc(count)
-        self._sums.labels(label).inc(float(array.sum()))
+                self._counts.labels(*labels, bucket).inc(count)
+        self._sums.labels(*labels).inc(float(array.sum()))
 
     def family(self, parts: Families) -> Metric:
         edges = [*map(str, self._bounds.tolist()), "+Inf"]
-        counts: dict[str, list[float]] = defaultdict(lambda: [0] * len(edges))
+        counts: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0] * len(edges))
         for labels, count in _totals(parts, f"{self._name}_in"):
-            counts[labels[self._label]][int(labels["bucket"])] = count
-        family = HistogramMetricFamily(self._name, self._about, labels=[self._label])
+            counts[self._series(labels)][int(labels["bucket"])] = count
+        family = HistogramMetricFamily(self._name, self._about, labels=self._labels)
         for labels, total in _totals(parts, f"{self._name}_summed"):
-            label = labels[self._label]
-            buckets = zip(edges, np.cumsum(counts[label]).tolist(), strict=True)
-            family.add_metric([label], list(buckets), total)
+            series = self._series(labels)
+            buckets = zip(edges, np.cumsum(counts[series]).tolist(), strict=True)
+            family.add_metric(series, list(buckets), total)
         return family
+
+    def _series(self, labels: Mapping[str, str]) -> tuple[str, ...]:
+        return tuple(labels[name] for name in self._labels)
 
 
 class WorkersByVersion:
@@ -92,6 +100,15 @@ class WorkersByVersion:
         for labels, count in workers.items():
             family.add_metric(labels, count)
         return family
+
+
+def without_empty_labels(family: Metric) -> Metric:
+    """Prometheus takes an empty label for an absent one, but a person's `grep` doesn't."""
+    family.samples = [
+        sample._replace(labels={name: value for name, value in sample.labels.items() if value})
+        for sample in family.samples
+    ]
+    return family
 
 
 def _samples(parts: Families, name: str) -> list[Sample]:
