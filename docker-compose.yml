@@ -11,6 +11,8 @@ services:
       - NEARBAYES_API_KEYS
       - NEARBAYES_CORRECTIONS # Such as live/corrections.csv, which is right on the host too.
       - NEARBAYES_ONLY
+      - NEARBAYES_SMS_FLAG
+      - NEARBAYES_SMS_THRESHOLD
       - NEARBAYES_WORKERS
     read_only: true
     cap_drop: [ALL]

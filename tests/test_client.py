@@ -82,7 +82,7 @@ def test_series_frames_and_arrays_are_sent_by_row(connect, server):
     client = connect(server.url)
     texts = ["Lunch at noon?", SPAM, "See you soon \ud83d"]
     column = pd.Series(texts, index=[7, 3, 5], dtype=object)
-    for inputs in column, np.array(texts), pd.DataFrame({"sender": "Ann", "text": column}):
+    for inputs in column, np.array(texts), pd.DataFrame({"author": "Ann", "text": column}):
         assert_same_as_in_process(client.sms_many(inputs), "sms", texts)
     samples = [BENIGN, MALIGNANT | {"bare_nuclei": float("nan")}]
     frame = pd.DataFrame(samples)

@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from nearbayes.api.http.keys import SECURITY_SCHEMES, is_open
-from nearbayes.api.predict.requests import BatchOptions, Options, Request, batch_type
+from nearbayes.api.predict.requests import Request, batch_type
 from nearbayes.api.predict.routes import BatchRoute, PredictRoute
 from nearbayes.api.replies import refusal_key
 from nearbayes.core.errors import InputError, Problem
@@ -44,10 +44,9 @@ def describe(route: PredictRoute) -> APIRoute:
         model.answer,
         model.examples,
     )
-    query = Options
     if isinstance(route, BatchRoute):
         summary, answer = f"The same, for up to {route.max_items:,} items", model.batch_answer
-        request, query = batch_type(f"{model.name.title()}Batch", request), BatchOptions
+        request = batch_type(f"{model.name.title()}Batch", request)
         items = [{"id": number, **item} for number, item in enumerate(examples.values(), 1)]
         examples = {"two items": {"items": items}}
     body = Body(openapi_examples={name: {"value": value} for name, value in examples.items()})
@@ -55,7 +54,7 @@ def describe(route: PredictRoute) -> APIRoute:
     # FastAPI reads a route's types from a signature; the route's Endpoint does the work.
     def signature(
         body: Annotated[request, body],  # type: ignore[valid-type]
-        options: Annotated[query, Query()],  # type: ignore[valid-type]
+        options: Annotated[route.options_type, Query()],  # type: ignore[name-defined]
     ) -> None: ...
 
     return APIRoute(

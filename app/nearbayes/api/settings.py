@@ -11,9 +11,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from nearbayes.api.near_misses import PREFIX, SERVICE_ADDRESS, near_misses
 from nearbayes.core.description import ModelName
 from nearbayes.core.errors import NearbayesError
-from nearbayes.core.loading import THRESHOLD_VARIABLES
+from nearbayes.core.loading import FLAG_VARIABLE, THRESHOLD_VARIABLES
 
-_OTHER_VARIABLES = ("NEARBAYES_DATA_DIR", *THRESHOLD_VARIABLES.values())
+_OTHER_VARIABLES = ("NEARBAYES_DATA_DIR", FLAG_VARIABLE, *THRESHOLD_VARIABLES.values())
 
 
 class Settings(BaseSettings):

@@ -2,13 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from nearbayes.cli import options, process
 from nearbayes.cli.measures import MEASURES, aligned, counted
 from nearbayes.cli.predict import check_output
+
+if TYPE_CHECKING:
+    from nearbayes.core.answers import Flag
 
 _COUNTS = ("rows", "old_wrong", "new_wrong", "fixed", "broken")
 
@@ -31,6 +34,7 @@ _COUNTS = ("rows", "old_wrong", "new_wrong", "fixed", "broken")
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--skip-bad-rows", is_flag=True, help="Judge without them, instead of exiting 1.")
+@options.flag_option
 @options.corrections_option
 @options.table_options
 @options.label_option
@@ -43,6 +47,7 @@ def compare(
     output: Path | None,
     as_json: bool,
     skip_bad_rows: bool,
+    flag: "Flag | None",
     corrections: Path | None,
     **given: Any,
 ) -> None:
@@ -58,8 +63,8 @@ def compare(
     check_output(file, output)
     if not Path(models, name).exists():  # The bundled model mustn't pass in its place.
         raise click.UsageError(f"There is no {Path(models, name)}. --models is the folder above it")
-    old = Scorecard(inputs.load_model(name, against, None, corrections))
-    new = Scorecard(inputs.load_model(name, models, None, corrections))
+    old = Scorecard(inputs.load_model(name, against, flag=flag, corrections=corrections))
+    new = Scorecard(inputs.load_model(name, models, flag=flag, corrections=corrections))
     reading, left_out = inputs.read_options(name, labelled=True, **given), LeftOut()
     labels, texts, changed = list[str](), list[str](), ChangedRows()
     for rows in inputs.read_labelled([file], reading, left_out):
@@ -73,6 +78,7 @@ def compare(
         changed.write(output)
     report = {
         "model": name,
+        **new.model.flag_stamp,
         "bad_rows": left_out.bad,
         "unlabelled_rows": left_out.unlabelled,
         **compared(old, new, labels, texts),
@@ -103,6 +109,8 @@ def _readable(report: dict[str, Any]) -> str:
         f"Verdict: {report['verdict']}. The new {report['model']} model fixes "
         f"{counted(report['fixed'], 'row')} and breaks {report['broken']:,}."
     )
+    if report.get("flag") == "scam":
+        verdict += " Only scams count as spam."
     if report["near_copies"]:
         verdict += " Near-copies count once."
     return "\n\n".join([aligned(measures), aligned(counts), verdict])

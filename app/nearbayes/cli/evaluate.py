@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from nearbayes.cli import options, process
 from nearbayes.cli.measures import MEASURES, RATES, aligned, counted
+
+if TYPE_CHECKING:
+    from nearbayes.core.answers import Flag
 
 
 def _share(_context: click.Context, _option: click.Parameter, share: float | None) -> float | None:
@@ -35,6 +38,7 @@ def _share(_context: click.Context, _option: click.Parameter, share: float | Non
     help="Add the precision if this share of your traffic were spam or malignant.",
 )
 @options.model_options
+@options.flag_option
 @options.corrections_option
 @options.table_options
 @options.label_option
@@ -46,6 +50,7 @@ def evaluate(
     base_rate: float | None,
     models: str | None,
     threshold: float | None,
+    flag: "Flag | None",
     corrections: Path | None,
     **given: Any,
 ) -> None:
@@ -59,7 +64,7 @@ def evaluate(
     if false_alarms and threshold is not None:
         raise click.UsageError("--false-alarms chooses the threshold, so leave out --threshold")
     process.require_standard_output()
-    model = inputs.load_model(name, models, threshold, corrections)
+    model = inputs.load_model(name, models, threshold=threshold, flag=flag, corrections=corrections)
     reading, left_out = inputs.read_options(name, labelled=True, **given), LeftOut()
     scorecard = Scorecard(model)
     for rows in inputs.read_labelled([file], reading, left_out):
@@ -67,6 +72,7 @@ def evaluate(
     report = {
         "model": name,
         "model_version": model.card.version,
+        **model.flag_stamp,
         **model.corrections_stamp,
         "threshold": model.threshold,
         "labels": model.description.labels,
@@ -94,6 +100,8 @@ def _readable(report: dict[str, Any]) -> str:
         f"The {report['model']} model {report['model_version']} on "
         f"{counted(report['rows'], 'row')}, at threshold {report['threshold']}"
     )
+    if report.get("flag") == "scam":
+        title += ", counting only scams as spam"
     if "corrections_version" in report:
         title += f", with the corrections {report['corrections_version']}"
     confusion = [

@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from nearbayes.cli.measures import counted
+from nearbayes.core.answers import Flag
 from nearbayes.core.errors import NearbayesError
-from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_folder, locate
+from nearbayes.core.loading import BUNDLED, MODELS, load_configured, locate
 from nearbayes.core.predictor import Predictor
 from nearbayes.files.corrections import read_corrections
 from nearbayes.files.labelled import Labelled, LeftOut, labelled_rows
@@ -18,13 +19,15 @@ from nearbayes.files.reading.options import ReadOptions
 from nearbayes.files.table import Table, name_of, open_table
 
 
-def read_options(name: str, columns: dict[str, str], **options: Any) -> ReadOptions:
+def read_options(
+    name: str, columns: dict[str, str], also: tuple[str, ...] = (), **options: Any
+) -> ReadOptions:
     model = MODELS[name]
     if "scores" in columns and not model.takes_text:
         if len(nine := columns.pop("scores").split(",")) != len(model.fields):
             raise click.UsageError(f"--column scores= takes nine: {', '.join(model.fields)}")
         columns = dict(zip(model.fields, nine, strict=True)) | columns
-    reading = ReadOptions(model, columns=columns, **options)
+    reading = ReadOptions(model, columns=columns, also=model.optional_fields + also, **options)
     if set(columns) - set(fields := dict.fromkeys((*model.fields, "label", "id", *reading.also))):
         raise click.UsageError(f"The fields for --column are {', '.join(fields)}")
     if set(reading.labels.values()) - set(model.meanings):
@@ -37,19 +40,20 @@ def read_options(name: str, columns: dict[str, str], **options: Any) -> ReadOpti
 
 
 def load_model(
-    name: str, models: str | None, threshold: float | None, corrections: Path | None = None
+    name: str,
+    models: str | None,
+    *,
+    threshold: float | None = None,
+    flag: Flag | None = None,
+    corrections: Path | None = None,
 ) -> Predictor[Any]:
-    """The model, with the threshold that `serve` would use unless one is given."""
-    if threshold is None:
-        threshold = configured_threshold(name)
-    elif not 0 <= threshold <= 1:
+    """The model, with the threshold and the flag that `serve` would use unless they are given."""
+    if threshold is not None and not 0 <= threshold <= 1:
         raise click.UsageError("--threshold is from 0 to 1")
     folder = locate(name, models)
     if models and folder.parent == BUNDLED:
         click.echo(f"{models} has no {name} model, so the bundled one is used", err=True)
-    model = load_folder(folder)
-    if threshold is not None:
-        model.threshold = threshold
+    model = load_configured(folder, threshold, flag)
     if corrections and name == "sms":  # the variable may be set while cancer is scored
         return model.corrected_by(read_corrections(corrections))
     return model

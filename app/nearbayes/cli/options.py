@@ -13,7 +13,9 @@ TABLE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _ONLY_FOR = {
     "--alone": "sms",
     "--corrections": "sms",
+    "--flag": "sms",
     "--lines": "sms",
+    "--sender": "sms",
     "--text": "sms",
     "--repeats": "cancer",
     "--sensitivity": "cancer",
@@ -46,6 +48,12 @@ model_options = _together(
     ),
     click.option("--threshold", type=float, help="From 0 to 1, in place of the model's own."),
 )
+flag_option = click.option(
+    "--flag",
+    type=click.Choice(["spam", "scam"]),
+    help="For sms: what counts as spam. With scam, a promotion is ham.  "
+    "[default: NEARBAYES_SMS_FLAG, or spam]",
+)
 corrections_option = click.option(
     "--corrections",
     metavar="FILE",
@@ -60,7 +68,7 @@ table_options = _together(
         metavar="FIELD=COLUMN",
         multiple=True,
         callback=_pairs,
-        help="The name or number of the column for text, label, id or a score; "
+        help="The name or number of the column for text, sender, label, id or a score; "
         "scores=A,B,... gives all nine.",
     ),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),

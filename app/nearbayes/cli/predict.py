@@ -12,6 +12,7 @@ from nearbayes.cli import options, process
 from nearbayes.cli.measures import counted
 
 if TYPE_CHECKING:
+    from nearbayes.core.answers import Flag
     from nearbayes.core.predictor import Predictor
     from nearbayes.files.table import Table
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 @options.model_name
 @click.argument("file", type=options.TABLE, required=False)
 @click.option("--text", "texts", multiple=True, help="For sms: a message, in place of FILE.")
+@click.option("--sender", help="For sms: who sent each --text.")
 @click.option(
     "--output",
     "-o",
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     help="A .csv, .tsv, .jsonl or .xlsx file.  [default: CSV on standard output]",
 )
 @options.model_options
+@options.flag_option
 @options.corrections_option
 @options.table_options
 @process.cleaning_up_when_stopped()
@@ -34,9 +37,11 @@ def predict(
     name: str,
     file: Path | None,
     texts: tuple[str, ...],
+    sender: str | None,
     output: Path | None,
     models: str | None,
     threshold: float | None,
+    flag: "Flag | None",
     corrections: Path | None,
     **reading: Any,
 ) -> None:
@@ -50,12 +55,14 @@ def predict(
     options.refuse_other_models_options(name)
     if bool(file) == bool(texts):
         raise click.UsageError("Give one FILE (- for standard input), or --text for sms")
+    if file and sender is not None:
+        raise click.UsageError("--sender is for --text. For a FILE, pass --column sender=COLUMN")
     check_output(file, output)
-    model = inputs.load_model(name, models, threshold, corrections)
+    model = inputs.load_model(name, models, threshold=threshold, flag=flag, corrections=corrections)
     source: AbstractContextManager[Table] = (
         inputs.opened(file, inputs.read_options(name, **reading))
         if file
-        else nullcontext(table_of_texts(texts))
+        else nullcontext(table_of_texts(texts, sender))
     )
     with source as table:
         _score(table, model, output)

@@ -8,6 +8,7 @@ from nearbayes.cli.measures import MEASURES, aligned
 from nearbayes.core.errors import ModelError
 
 if TYPE_CHECKING:
+    from nearbayes.core.answers import Flag
     from nearbayes.core.predictor import Predictor
     from nearbayes.files.labelled import Labelled
     from nearbayes_training.export import TrainedModel
@@ -112,12 +113,14 @@ def _served(name: str, models: str | None) -> "tuple[str, Predictor[Any]]":
     """The model to compare with, and what to call it. Training may be meant to mend its folder."""
     from nearbayes.cli.inputs import load_model
 
+    # The new model is measured on all spam, so the old one is too, whatever the service flags.
+    flag: Flag | None = "spam" if name == "sms" else None
     if models and Path(models, name).exists():
         try:
-            return "served", load_model(name, models, None)
+            return "served", load_model(name, models, flag=flag)
         except ModelError as error:
             click.echo(f"{error}. The bundled model is compared instead", err=True)
-    return "bundled", load_model(name, None, None)
+    return "bundled", load_model(name, None, flag=flag)
 
 
 def _effect_on_corpora(

@@ -7,7 +7,7 @@ from typing import Any, Self, Unpack, cast, overload
 
 import httpx
 
-from nearbayes.client.calls import Call, Calls, Options, Outcome, T
+from nearbayes.client.calls import Call, Calls, Options, Outcome, SmsOptions, T
 from nearbayes.core.answers import BadItem, CancerAnswer, SmsAnswer
 from nearbayes.core.cancer.inputs import CANCER
 from nearbayes.core.folder import Card
@@ -17,7 +17,7 @@ Fields = Mapping[str, Any]
 Samples = Iterable[Any]
 """Mappings by score name, a data frame, or an array of nine columns."""
 Texts = Iterable[Any]
-"""Strings, mappings with a `text`, or a data frame with that column."""
+"""Strings, or mappings or a data frame with a `text` and perhaps a `sender`."""
 
 
 class Client(Calls[httpx.Client]):
@@ -28,8 +28,10 @@ class Client(Calls[httpx.Client]):
     def cancer(self, sample: Fields, **options: Unpack[Options]) -> CancerAnswer:
         return self._run(self._one(CANCER, CancerAnswer, sample, options))
 
-    def sms(self, text: str | Fields, **options: Unpack[Options]) -> SmsAnswer:
-        return self._run(self._one(SMS, SmsAnswer, text, options))
+    def sms(
+        self, text: str | Fields, *, sender: str | None = None, **options: Unpack[SmsOptions]
+    ) -> SmsAnswer:
+        return self._run(self._one_sms(text, sender, options))
 
     @overload
     def cancer_many(self, samples: Samples, **options: Unpack[Options]) -> list[CancerAnswer]: ...
@@ -43,13 +45,13 @@ class Client(Calls[httpx.Client]):
         return self._run(self._many(CANCER, samples, partial, options))
 
     @overload
-    def sms_many(self, texts: Texts, **options: Unpack[Options]) -> list[SmsAnswer]: ...
+    def sms_many(self, texts: Texts, **options: Unpack[SmsOptions]) -> list[SmsAnswer]: ...
     @overload
     def sms_many(
-        self, texts: Texts, *, partial: bool, **options: Unpack[Options]
+        self, texts: Texts, *, partial: bool, **options: Unpack[SmsOptions]
     ) -> list[SmsAnswer | BadItem]: ...
     def sms_many(
-        self, texts: Texts, *, partial: bool = False, **options: Unpack[Options]
+        self, texts: Texts, *, partial: bool = False, **options: Unpack[SmsOptions]
     ) -> list[Any]:
         return self._run(self._many(SMS, texts, partial, options))
 
@@ -87,8 +89,10 @@ class AsyncClient(Calls[httpx.AsyncClient]):
     async def cancer(self, sample: Fields, **options: Unpack[Options]) -> CancerAnswer:
         return await self._run(self._one(CANCER, CancerAnswer, sample, options))
 
-    async def sms(self, text: str | Fields, **options: Unpack[Options]) -> SmsAnswer:
-        return await self._run(self._one(SMS, SmsAnswer, text, options))
+    async def sms(
+        self, text: str | Fields, *, sender: str | None = None, **options: Unpack[SmsOptions]
+    ) -> SmsAnswer:
+        return await self._run(self._one_sms(text, sender, options))
 
     @overload
     async def cancer_many(
@@ -104,13 +108,13 @@ class AsyncClient(Calls[httpx.AsyncClient]):
         return await self._run(self._many(CANCER, samples, partial, options))
 
     @overload
-    async def sms_many(self, texts: Texts, **options: Unpack[Options]) -> list[SmsAnswer]: ...
+    async def sms_many(self, texts: Texts, **options: Unpack[SmsOptions]) -> list[SmsAnswer]: ...
     @overload
     async def sms_many(
-        self, texts: Texts, *, partial: bool, **options: Unpack[Options]
+        self, texts: Texts, *, partial: bool, **options: Unpack[SmsOptions]
     ) -> list[SmsAnswer | BadItem]: ...
     async def sms_many(
-        self, texts: Texts, *, partial: bool = False, **options: Unpack[Options]
+        self, texts: Texts, *, partial: bool = False, **options: Unpack[SmsOptions]
     ) -> list[Any]:
         return await self._run(self._many(SMS, texts, partial, options))
 

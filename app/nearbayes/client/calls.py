@@ -10,12 +10,13 @@ import msgspec
 from pydantic import BaseModel, TypeAdapter
 from typing_extensions import TypedDict
 
-from nearbayes.core.answers import BadItem
+from nearbayes.core.answers import BadItem, Flag, SmsAnswer
 from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError, NearbayesError
 from nearbayes.core.folder import Card
 from nearbayes.core.items import Item, sift
 from nearbayes.core.rules import MAX_EXPLAINED_ITEMS
+from nearbayes.core.sms.inputs import SMS
 
 A = TypeVar("A", bound=BaseModel)
 H = TypeVar("H", httpx.Client, httpx.AsyncClient)
@@ -44,6 +45,10 @@ class Options(TypedDict, total=False):
     explain: bool
 
 
+class SmsOptions(Options, total=False):
+    flag: Flag | None
+
+
 class Calls(Generic[H]):
     _http_class: type[H]
 
@@ -70,6 +75,11 @@ class Calls(Generic[H]):
     def _one(self, model: Description, kind: type[A], given: Any, options: Options) -> Call[A]:
         body = msgspec.json.encode(model.item.one(model.to_mappings([given])[0]))
         return kind.model_validate(_content((yield from self._post(model.name, body, options))))
+
+    def _one_sms(self, text: Any, sender: str | None, options: SmsOptions) -> Call[SmsAnswer]:
+        [fields] = SMS.to_mappings([text])
+        message = fields if sender is None else {**fields, "sender": sender}
+        return self._one(SMS, SmsAnswer, message, options)
 
     def _many(
         self, model: Description, inputs: Any, partial: bool, options: Options
@@ -104,7 +114,7 @@ class Calls(Generic[H]):
         return answers
 
     def _post(self, route: str, body: bytes, options: Options) -> Call[Outcome]:
-        if unknown := options.keys() - Options.__optional_keys__:
+        if unknown := options.keys() - SmsOptions.__optional_keys__:
             raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
         request = self._http.build_request(
             "POST",

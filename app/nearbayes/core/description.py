@@ -37,6 +37,8 @@ class Description:
     batch_answer: Any
     extras: tuple[str, ...] = ()
     """Columns that its predictions have besides the label, probability and warnings."""
+    optional_fields: tuple[str, ...] = ()
+    """Inputs besides `fields`, which a table needn't have."""
 
     @property
     def takes_text(self) -> bool:

@@ -34,3 +34,7 @@ class InputError(NearbayesError, ValueError):
     @classmethod
     def at(cls, loc: Sequence[str | int], message: str, code: str) -> "InputError":
         return cls([Problem(loc=loc, msg=message, type=code)])
+
+    def within(self, *outer: str) -> "InputError":
+        """The same problems, placed inside the part of a request that held the input."""
+        return InputError([{**each, "loc": (*outer, *each["loc"])} for each in self.problems])

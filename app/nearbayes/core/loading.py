@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from nearbayes.core.answers import Probability
+from nearbayes.core.answers import Flag, Probability
 from nearbayes.core.cancer.predictor import CancerPredictor
-from nearbayes.core.errors import ModelError
+from nearbayes.core.errors import InputError, ModelError
 from nearbayes.core.folder import BUNDLED as BUNDLED
 from nearbayes.core.folder import CARD, read_folder
 from nearbayes.core.predictor import Predictor
@@ -19,6 +19,7 @@ _PREDICTORS: dict[str, type[Predictor[Any]]] = {
 }
 MODELS = {name: each.description for name, each in _PREDICTORS.items()}
 THRESHOLD_VARIABLES = {name: f"NEARBAYES_{name.upper()}_THRESHOLD" for name in MODELS}
+FLAG_VARIABLE = "NEARBAYES_SMS_FLAG"
 Location = str | os.PathLike[str] | None
 
 
@@ -78,9 +79,25 @@ def load_folder(folder: Path) -> Predictor[Any]:
     return predictor(card, arrays)
 
 
-def configured_threshold(name: str) -> float | None:
-    """From the model's variable, for the service and the commands alike. Empty is unset."""
-    variable = THRESHOLD_VARIABLES[name]
-    if not (written := os.environ.get(variable, "").strip()):
-        return None
-    return Rule[float](Probability).one(written, (variable,))
+def load_configured(
+    folder: Path, threshold: float | None = None, flag: Flag | None = None
+) -> Predictor[Any]:
+    """The model as the service and the commands use it. Its variables give what isn't given."""
+    if threshold is None:
+        threshold = _variable(THRESHOLD_VARIABLES[folder.name], Probability)
+    if flag is None and folder.name == "sms":
+        flag = _variable(FLAG_VARIABLE, Flag)
+    model = load_folder(folder)
+    if threshold is not None:
+        model.threshold = threshold
+    try:
+        return model.flagging(flag)
+    except InputError as error:
+        reason = error.problems[0]["msg"]
+        raise ModelError(f"{folder} can't take the flag {flag}. {reason}") from None
+
+
+def _variable(name: str, kind: Any) -> Any:
+    """A variable's value, checked as this kind. Empty is unset."""
+    written = os.environ.get(name, "").strip()
+    return Rule[Any](kind).one(written, (name,)) if written else None

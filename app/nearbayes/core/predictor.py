@@ -157,6 +157,11 @@ class Predictor(ABC, Generic[P]):
         return (*self.description.extras, *(["correction"] if self.corrections else []))
 
     @property
+    def flag_stamp(self) -> dict[str, str]:
+        """The field that says what counts as spam, or nothing if nobody chose."""
+        return {"flag": self.flag} if self.flag else {}
+
+    @property
     def corrections_stamp(self) -> dict[str, str]:
         """The field that says which table is in force, or nothing without one."""
         return {"corrections_version": self.corrections.version} if self.corrections else {}

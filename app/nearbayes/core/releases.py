@@ -13,7 +13,14 @@ from pathlib import Path
 
 from nearbayes.core.errors import ModelError
 from nearbayes.core.folder import ARRAYS, CARD, PIPELINE, Card
-from nearbayes.core.loading import BUNDLED, MODELS, load_folder, locate, mid_switch_mark
+from nearbayes.core.loading import (
+    BUNDLED,
+    MODELS,
+    load_configured,
+    load_folder,
+    locate,
+    mid_switch_mark,
+)
 
 KEPT = ".releases"
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -91,7 +98,7 @@ def move_into_place(new: Path, entry: Path) -> str | None:
 
 def _checked(folder: Path) -> Card:
     """The card of a model that is whole, loads as the service would load it, and answers."""
-    model = load_folder(folder)
+    model = load_configured(folder)
     model.predict(list(model.description.examples.values()))
     return model.card
 

@@ -17,15 +17,15 @@ class Scorecard:
         self._positive, self._flagged, self._probability = array("b"), array("b"), array("d")
 
     def add(self, inputs: Any, true_labels: list[str]) -> Predictions[Any]:
-        answers, positives = self.model.score(inputs), self.model.description.positive_meanings
+        answers, positives = self.model.score(inputs), self.model.positive_meanings
         self._positive.extend(label in positives for label in true_labels)
-        self._flagged.extend(label in positives for label in answers.labels)
+        self._flagged.extend(answers.flagged)
         self._probability.extend(answers.probability)
         return answers
 
     @property
     def positive(self) -> NDArray[np.bool_]:
-        """Whether each row is truly malignant or spam."""
+        """Whether each row's label is one that the model should flag."""
         return np.array(self._positive, bool)
 
     @property

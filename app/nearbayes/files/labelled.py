@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nearbayes.core.cells import BLANKS
 from nearbayes.core.column_names import plain
 from nearbayes.core.description import Description
 from nearbayes.files.reading.options import ReadOptions, TableError, plain_label
-from nearbayes.files.table import BLANKS, Chunk, Table
+from nearbayes.files.table import Chunk, Table
 
-_WORD = re.compile(r"[\w.+-]{1,20}")  # anything longer may be a message
+# Anything longer may be a message, and a run of digits may be a sender's number.
+_WORD = re.compile(r"(?!.*\d{4})[\w.+-]{1,20}")
 _SHOWN = 5
 _BAD_ROWS_KEPT = 10
 

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 
 from nearbayes.core.cancer.inputs import MISSING, SCORE_NAMES, OptionalScore, Score, Scores
+from nearbayes.core.cells import BLANKS, sender_in
 from nearbayes.core.column_names import plain, plain_name
 from nearbayes.core.errors import InputError
 from nearbayes.core.rules import Rule
-from nearbayes.core.sms.inputs import SMS, TEXT, Message
+from nearbayes.core.sms.inputs import SENDER, SMS, TEXT, Message
 from nearbayes.files.reading.layout import Layout
 from nearbayes.files.reading.options import ReadOptions, TableError
 from nearbayes.files.reading.records import BadRow
 from nearbayes.files.reading.sources import STANDARD_INPUT, Source, open_source, text_of
 
-BLANKS = {"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
 _CHUNK_ROWS, _CHUNK_CELLS = 2000, 1_000_000
 _NUMBER = re.compile(r"\d+(\.\d*|,\d\d?)?(e[+-]?\d+)?")
 _SCORE, _OPTIONAL_SCORE = Rule[int](Score), Rule[int | None](OptionalScore)
@@ -52,6 +52,8 @@ class Table:
         self.header, self.columns = source.layout.header, source.layout.columns
         self._first_input = next(self.columns[f] for f in reading.inputs if f in self.columns)
         self._needs_text = not reading.instead
+        # In a table of corrections, a sender stands in place of a text and is no part of one.
+        self._sender = None if "sender" in reading.instead else self.columns.get("sender")
         self._names = [plain_name(name) for name in self.header if name.strip()]
         # In one column, a message "Text" can't be told from a repeat of the header.
         self._may_repeat = source.layout.headed and len(self._names) > 1
@@ -118,16 +120,23 @@ class Table:
     ) -> Chunk:
         texts = [list(map(text_of, each)) for each in cells] if self.source.typed else cells
         if self._model.takes_text:
-            inputs: Any = cells[self._first_input]
-            if self.source.typed:
-                inputs = self._typed_messages(inputs, errors)
-            inputs = _messages(inputs, errors)
+            inputs: Any = self._messages(cells, errors)
         else:
             columns = {name: texts[at] for name, at in self.columns.items() if name in SCORE_NAMES}
             inputs = _samples(columns, len(numbers), errors)
         return Chunk(numbers, cells, texts, self.source.typed, errors, inputs)
 
-    def _typed_messages(self, cells: Sequence[Any], errors: dict[int, str]) -> list[Any]:
+    def _messages(self, cells: list[Sequence[Any]], errors: dict[int, str]) -> list[Message]:
+        texts = cells[self._first_input]
+        if self.source.typed:
+            texts = self._typed_texts(texts, errors)
+        columns: list[list[Any]] = [_checked("text", TEXT, list(texts), errors)]
+        if self._sender is not None:
+            senders = list(map(sender_in, cells[self._sender]))
+            columns.append(_checked("sender", SENDER, senders, errors))
+        return [message for row, message in enumerate(map(Message, *columns)) if row not in errors]
+
+    def _typed_texts(self, cells: Sequence[Any], errors: dict[int, str]) -> list[Any]:
         for row, cell in enumerate(cells):
             if cell is None and self._needs_text:
                 errors.setdefault(row, f"The row has no {self.header[self._first_input]}")
@@ -144,29 +153,35 @@ def open_table(path: Path, reading: ReadOptions) -> Iterator[Table]:
         raise TableError(f"{name_of(path)}: {error}") from None
 
 
-def table_of_texts(texts: Sequence[str]) -> Table:
-    layout = Layout(["text"], {"text": 0})
-    try:
-        "".join(texts).encode()
-    except UnicodeError:
-        raise TableError("A --text holds bytes that aren't UTF-8. Pass it in a file") from None
-    return Table(
-        Source(layout, ([text] for text in texts), lambda _: 1, exact=True), ReadOptions(SMS)
+def table_of_texts(texts: Sequence[str], sender: str | None = None) -> Table:
+    """A table of messages from the command line, which all have the one sender."""
+    columns = (
+        {"text": texts} if sender is None else {"text": texts, "sender": [sender] * len(texts)}
     )
+    for name, cells in columns.items():
+        try:
+            "".join(cells).encode()
+        except UnicodeError:
+            problem = f"A --{name} holds bytes that aren't UTF-8. Pass it in a file"
+            raise TableError(problem) from None
+    layout = Layout(list(columns), {name: at for at, name in enumerate(columns)})
+    rows = (list(row) for row in zip(*columns.values(), strict=True))
+    return Table(Source(layout, rows, lambda _: 1, exact=True), ReadOptions(SMS))
 
 
 def name_of(path: Path) -> str:
     return "Standard input" if path == STANDARD_INPUT else str(path)
 
 
-def _messages(texts: Sequence[Any], errors: dict[int, str]) -> list[Message]:
+def _checked(field: str, rule: Rule[Any], cells: list[Any], errors: dict[int, str]) -> list[Any]:
+    """A value for every row. The rows whose cells break the rule are added to `errors`."""
     try:
-        texts = TEXT.many(list(texts))
+        return rule.many(cells)
     except InputError:
-        for row, text in enumerate(texts):
-            for problem in TEXT.problems(text):
-                errors.setdefault(row, f"text: {problem['msg']}")
-    return [Message(text) for row, text in enumerate(texts) if row not in errors]
+        for row, cell in enumerate(cells):
+            for problem in rule.problems(cell):
+                errors.setdefault(row, f"{field}: {problem['msg']}")
+        return cells
 
 
 def _samples(columns: dict[str, Sequence[str]], rows: int, errors: dict[int, str]) -> Scores:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
+from nearbayes.core.answers import Flag
+from nearbayes.core.errors import InputError
+from nearbayes.core.predictor import Predictor
 from nearbayes.core.rules import MAX_EXPLAINED_ITEMS, Rule
 
 
@@ -43,11 +46,35 @@ class Options(BaseModel):
         default=False, description=f"Adds `explanation`; {MAX_EXPLAINED_ITEMS} items at most."
     )
 
+    def applied_to(self, model: Predictor[Any]) -> Predictor[Any]:
+        """The predictor that answers a request with these options."""
+        return model
+
 
 class BatchOptions(Options):
     partial: bool = Field(
         default=False, description="A bad item gets `error` in its place, and the rest are scored."
     )
+
+
+class SmsOptions(Options):
+    flag: Flag = Field(
+        default=None,  # type: ignore[arg-type]  # absent, since a URL can't say null
+        description="What counts as spam. With `scam`, a promotion is ham.",
+    )
+
+    def applied_to(self, model: Predictor[Any]) -> Predictor[Any]:
+        try:
+            return model.flagging(self.flag)
+        except InputError as error:
+            raise error.within("query") from None
+
+
+class SmsBatchOptions(SmsOptions, BatchOptions):
+    pass
+
+
+Kind = TypeVar("Kind", bound=Options)
 
 
 @cache
@@ -62,9 +89,5 @@ def _read(query: bytes, kind: type[Options]) -> Any:
     return _rule(kind).one(fields, ("query",))
 
 
-def read_options(query: bytes) -> Options:
-    return cast(Options, _read(query, Options))
-
-
-def read_batch_options(query: bytes) -> BatchOptions:
-    return cast(BatchOptions, _read(query, BatchOptions))
+def read_options(query: bytes, kind: type[Kind]) -> Kind:
+    return cast(Kind, _read(query, kind))

@@ -9,8 +9,9 @@ from nearbayes.api.predict.requests import (
     BatchOptions,
     Options,
     Request,
+    SmsBatchOptions,
+    SmsOptions,
     batch_type,
-    read_batch_options,
     read_options,
 )
 from nearbayes.api.replies import Reply
@@ -35,6 +36,7 @@ _BATCH = Rule[dict[str, list[Any]]](batch_type("Batch", Any))
 class PredictRoute:
     def __init__(self, path: str, description: Description, max_items: int) -> None:
         self.path, self.description, self.max_items = path, description, max_items
+        self.options_type = SmsOptions if description.takes_text else Options
 
     def answer(self, model: Predictor[Any], request: Request) -> Answer:
         """Raises InputError for a bad request."""
@@ -44,7 +46,7 @@ class PredictRoute:
         self, model: Predictor[Any], items: list[Item], options: Options
     ) -> Predictions[Any]:
         batch = self.description.to_batch(items)
-        predictions = model.score(batch, options.threshold, options.explain)
+        predictions = options.applied_to(model).score(batch, options.threshold, options.explain)
         predictions.ids = [item.id for item in items]
         return predictions
 
@@ -68,19 +70,22 @@ class SingleRoute(PredictRoute):
         self, model: Predictor[Any], items: list[Any], query: bytes
     ) -> tuple[list[Reply], Predictions[Any]]:
         """Scores together the items of several requests that have the same query."""
-        predictions = self._score(model, items, read_options(query))
+        predictions = self._score(model, items, read_options(query, self.options_type))
         answers = predictions.structs(**_stamp(predictions))
         return [Reply(200, _encode(answer)) for answer in answers], predictions
 
 
 class BatchRoute(PredictRoute):
+    options_type: type[BatchOptions]
+
     def __init__(self, path: str, description: Description, max_items: int) -> None:
         super().__init__(path, description, max_items)
+        self.options_type = SmsBatchOptions if description.takes_text else BatchOptions
         plain = _PlainBatch[description.item_type]  # type: ignore[name-defined]
         self._read_plain = msgspec.json.Decoder(plain).decode
 
     def answer(self, model: Predictor[Any], request: Request) -> Answer:
-        options = read_batch_options(request.query)
+        options = read_options(request.query, self.options_type)
         items, bad_items = self._read(request.body, options)
         predictions = self._score(model, items, options)
         answers = predictions.structs()
@@ -115,6 +120,7 @@ def _stamp(predictions: Predictions[Any]) -> dict[str, Any]:
     return {
         "threshold": predictions.threshold,
         "model_version": model.card.version,
+        **model.flag_stamp,
         **model.corrections_stamp,
     }
 

@@ -11,7 +11,7 @@ from nearbayes.api.monitoring.logs import logger
 from nearbayes.api.settings import Settings
 from nearbayes.core.errors import NearbayesError
 from nearbayes.core.folder import ARRAYS, CARD, PIPELINE
-from nearbayes.core.loading import BUNDLED, MODELS, configured_threshold, load_folder, locate
+from nearbayes.core.loading import BUNDLED, MODELS, load_configured, locate
 from nearbayes.core.predictor import Predictor
 
 CORRECTIONS = "corrections"
@@ -82,9 +82,7 @@ class ServedModels(dict[str, Predictor[Any]]):
             from nearbayes.files.corrections import read_corrections  # slow to import
 
             return self["sms"].corrected_by(read_corrections(path))
-        model = load_folder(path)
-        if (threshold := configured_threshold(name)) is not None:
-            model.threshold = threshold
+        model = load_configured(path)
         if name in self and (corrections := self[name].corrections):
             return model.corrected_by(corrections)
         return model

@@ -39,9 +39,12 @@ class InferRoute(PredictRoute):
             raise self._too_many_rows()
         wanted = self._wanted(message, model)
         batch = batch_of(self.description, attach_binary(message["inputs"], binary))
-        in_query = read_options(request.query).threshold
-        threshold = (message.get("parameters") or {}).get("threshold", in_query)
-        predictions = model.score(batch, threshold)
+        # What the body's parameters say overrules the query.
+        options = read_options(request.query, self.options_type)
+        parameters = message.get("parameters") or {}
+        flag = parameters.get("flag")
+        model = model.flagging(flag) if flag else options.applied_to(model)
+        predictions = model.score(batch, parameters.get("threshold", options.threshold))
         return _reply(message.get("id"), wanted, predictions), predictions
 
     def _too_many_rows(self) -> InputError:
@@ -95,11 +98,16 @@ def _reply(request_id: str | None, wanted: dict[str, bool], predictions: Predict
         else:
             tensor["data"] = elements
         tensors.append(tensor)
+    model = predictions.model
     response = {
         **({} if request_id is None else {"id": request_id}),
-        "model_name": predictions.model.card.name,
-        "model_version": predictions.model.card.version,
-        "parameters": {"threshold": predictions.threshold, **predictions.model.corrections_stamp},
+        "model_name": model.card.name,
+        "model_version": model.card.version,
+        "parameters": {
+            "threshold": predictions.threshold,
+            **model.flag_stamp,
+            **model.corrections_stamp,
+        },
         "outputs": tensors,
     }
     json = orjson.dumps(response, option=orjson.OPT_SERIALIZE_NUMPY)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import Field, Strict, StrictBool
 from typing_extensions import TypedDict
 
-from nearbayes.core.answers import Probability
+from nearbayes.core.answers import Flag, Probability
 from nearbayes.core.rules import MAX_PROBLEMS
 
 Size = Annotated[int, Field(strict=True, ge=0)]
@@ -42,6 +42,7 @@ class RequestedOutput(TypedDict):
 
 class InferenceParameters(TypedDict, total=False):
     threshold: Annotated[Probability, Strict()]
+    flag: Flag
     binary_data_output: StrictBool
 
 

@@ -9,7 +9,7 @@ from nearbayes.api.process.served_models import ServedModels
 from nearbayes.api.v2 import messages
 from nearbayes.api.v2.infer import VERSIONED, check_version
 from nearbayes.api.v2.openapi import REFUSALS, TAG, VERSION_PARAMETER
-from nearbayes.api.v2.signatures import OUTPUTS, input_of, outputs_of
+from nearbayes.api.v2.signatures import OUTPUTS, inputs_of, outputs_of
 from nearbayes.core.folder import Card
 from nearbayes.core.loading import MODELS, no_such_model
 
@@ -47,7 +47,7 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
             "name": card.name,
             "versions": [card.version],
             "platform": "nearbayes_npz",
-            "inputs": [input_of(MODELS[card.name])],
+            "inputs": inputs_of(MODELS[card.name]),
             "outputs": [OUTPUTS[name].metadata for name in outputs_of(models[card.name])],
         }
 

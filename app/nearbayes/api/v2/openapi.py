@@ -8,7 +8,7 @@ from fastapi.routing import APIRoute
 from nearbayes.api.predict.routes import PredictRoute
 from nearbayes.api.v2.infer import VERSIONED
 from nearbayes.api.v2.messages import InferenceError, InferenceRequest, InferenceResponse
-from nearbayes.api.v2.signatures import input_of
+from nearbayes.api.v2.signatures import inputs_of
 
 TAG = "Open Inference Protocol"
 REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -29,7 +29,7 @@ VERSION_PARAMETER = {
 
 def describe(route: PredictRoute) -> APIRoute:
     model, versioned = route.description, VERSIONED in route.path
-    expected = input_of(model)
+    expected = inputs_of(model)[0]
     tensor = {
         **expected,
         "shape": [len(model.examples), *expected["shape"][1:]],

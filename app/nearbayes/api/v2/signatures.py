@@ -13,7 +13,7 @@ from nearbayes.core.cancer.inputs import SAMPLE, SCORE_NAMES, Scores, scores_of_
 from nearbayes.core.description import Description
 from nearbayes.core.errors import InputError
 from nearbayes.core.predictor import Predictions, Predictor
-from nearbayes.core.sms.inputs import Message
+from nearbayes.core.sms.inputs import SENDER, TEXT, Message
 
 
 def _column(column: Input) -> Input:
@@ -46,10 +46,19 @@ def _scores(inputs: list[Input]) -> Scores:
     return scores_of_array(table)
 
 
-def _texts(inputs: list[Input]) -> list[Message]:
-    if len(inputs) > 1:
-        raise InputError.at(("body", "inputs"), "The sms model takes one BYTES tensor", "tensor")
-    return list(map(Message, _column(inputs[0]).texts()))
+def _messages(inputs: list[Input]) -> list[Message]:
+    of_senders = [each for each in inputs if each.tensor["name"] == "sender"]
+    of_texts = [each for each in inputs if each.tensor["name"] != "sender"]
+    if len(of_texts) != 1 or len(of_senders) > 1:
+        message = "The sms model takes one BYTES tensor of texts, and perhaps one named sender"
+        raise InputError.at(("body", "inputs"), message, "tensor")
+    texts = _column(of_texts[0]).strings(TEXT)
+    if not of_senders:
+        return list(map(Message, texts))
+    senders = _column(of_senders[0]).strings(SENDER)
+    if len(senders) != len(texts):
+        raise of_senders[0].refusal("shape", "There must be one sender for each text")
+    return list(map(Message, texts, senders))
 
 
 def _probabilities(predictions: Predictions[Any]) -> NDArray[np.float64]:
@@ -79,14 +88,16 @@ OUTPUTS = {
 }
 
 
-def input_of(model: Description) -> TensorMetadata:
+def inputs_of(model: Description) -> list[TensorMetadata]:
+    """Only the first is required."""
     if model.takes_text:
-        return {"name": "text", "datatype": "BYTES", "shape": [-1]}
-    return {"name": "scores", "datatype": "FP32", "shape": [-1, len(model.fields)]}
+        names = (*model.fields, *model.optional_fields)
+        return [{"name": name, "datatype": "BYTES", "shape": [-1]} for name in names]
+    return [{"name": "scores", "datatype": "FP32", "shape": [-1, len(model.fields)]}]
 
 
 def batch_of(model: Description, inputs: list[Input]) -> Any:
-    return _texts(inputs) if model.takes_text else _scores(inputs)
+    return _messages(inputs) if model.takes_text else _scores(inputs)
 
 
 def outputs_of(model: Predictor[Any]) -> tuple[str, ...]:

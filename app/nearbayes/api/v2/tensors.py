@@ -14,8 +14,7 @@ from pydantic import StrictFloat
 from nearbayes.api.predict.bodies import decode_text
 from nearbayes.api.v2.messages import Tensor
 from nearbayes.core.errors import InputError
-from nearbayes.core.rules import Rule
-from nearbayes.core.sms.inputs import TEXT
+from nearbayes.core.rules import Rule, T
 
 _NUMBER = Rule[float | None](StrictFloat | None)  # NumPy alone would take true and "5"
 _PACKED_NULL = 0xC0
@@ -49,11 +48,14 @@ class Input:
             raise self.refusal("binary_data_size", message)
         return np.frombuffer(self.raw, dtype)
 
-    def texts(self) -> list[str]:
+    def strings(self, rule: Rule[T]) -> list[T]:
+        """The elements, flat, as the rule takes them."""
         if (datatype := self.tensor["datatype"]) != "BYTES":
-            raise self.refusal("datatype", f"Texts need the datatype BYTES, not {datatype}")
+            raise self.refusal(
+                "datatype", f"Texts and senders need the datatype BYTES, not {datatype}"
+            )
         if self.raw is None:
-            return TEXT.many(self._flat(), self._data_loc)
+            return rule.many(self._flat(), self._data_loc)
         texts, end = [], 0
         for index in range(prod(self.tensor["shape"])):
             start = end + _LENGTH_BYTES
@@ -66,7 +68,7 @@ class Input:
                 raise self.refusal("data", f"Element {index} is not UTF-8") from None
         if end < len(self.raw):
             raise self.refusal("data", "The binary data holds more elements than the shape")
-        return TEXT.many(texts, self._data_loc)
+        return rule.many(texts, self._data_loc)
 
     @property
     def _data_loc(self) -> tuple[str | int, ...]:

@@ -1,6 +1,5 @@
 """What a valid cytology sample is."""
 
-import math
 import re
 from collections.abc import Sequence
 from operator import attrgetter
@@ -14,6 +13,7 @@ from pydantic_core import core_schema as schema
 from typing_extensions import TypedDict
 
 from nearbayes.core import answers
+from nearbayes.core.cells import is_missing
 from nearbayes.core.containers import column_of, is_frame, listed, places_of
 from nearbayes.core.description import NO, YES, Description
 from nearbayes.core.errors import InputError, Problem
@@ -46,9 +46,8 @@ _DOCUMENTED_FORMS = [
 
 def _gap(value: Any) -> None:
     """Accepts None, "?", NaN and pandas.NA."""
-    is_nan = isinstance(value, float | np.floating) and math.isnan(value)
     is_mark = isinstance(value, str) and value == "?"
-    if not (value is None or is_nan or is_mark or type(value).__name__ == "NAType"):
+    if not (is_mark or is_missing(value)):
         raise ValueError
 
 

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_co
 from typing_extensions import TypedDict
 
 from nearbayes.core import answers
-from nearbayes.core.containers import column_of, is_frame, listed
+from nearbayes.core.cells import is_missing, sender_in
+from nearbayes.core.containers import column_of, is_frame, listed, places_of
 from nearbayes.core.description import NO, YES, Description
 from nearbayes.core.items import Id, Item
 from nearbayes.core.rules import Rule
@@ -26,13 +27,20 @@ def _mended(text: Any) -> Any:
     return text
 
 
+def _none_if_missing(sender: Any) -> Any:
+    """The records of a data frame hold NaN where no sender was given."""
+    return None if is_missing(sender) else sender
+
+
 Text = Annotated[str, Field(strict=True, max_length=_LONGEST_TEXT), BeforeValidator(_mended)]
 TEXT = Rule[str](Text)
 Sender = Annotated[
     Annotated[str, Field(strict=True, max_length=_LONGEST_SENDER)] | None,
     BeforeValidator(_mended),
+    BeforeValidator(_none_if_missing),
     Field(description="A phone number, short code, name or email address. It never comes back."),
 ]
+SENDER = Rule[str | None](Sender)
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -53,7 +61,14 @@ MESSAGE = Rule[Message](Annotated[SmsMessage, AfterValidator(lambda valid: Messa
 
 
 def _rows(inputs: Any) -> list[Any]:
-    return list(column_of(inputs, "text")) if is_frame(inputs) else listed(inputs, ["text"])
+    """Each input, as a text or as a mapping."""
+    if not is_frame(inputs):
+        return listed(inputs, ["text"])
+    texts = list(column_of(inputs, "text"))
+    if not places_of(inputs, "sender"):
+        return texts
+    senders = map(sender_in, column_of(inputs, "sender"))
+    return [{"text": text, "sender": sender} for text, sender in zip(texts, senders, strict=True)]
 
 
 def _mappings(inputs: Any) -> list[Any]:
@@ -61,7 +76,7 @@ def _mappings(inputs: Any) -> list[Any]:
 
 
 def messages_of(inputs: Any) -> list[Message]:
-    """Validate texts, mappings with a `text`, or a data frame's `text` column."""
+    """Validate texts, or mappings or a data frame with a `text` and perhaps a `sender`."""
     rows = _rows(inputs)
     if any(issubclass(kind, Mapping) for kind in set(map(type, rows))):
         return MESSAGE.many(_mappings(rows))
@@ -99,4 +114,5 @@ SMS = Description(
     answer=answers.SmsAnswer,
     batch_answer=answers.SmsBatchAnswer,
     extras=("category",),
+    optional_fields=("sender",),
 )
