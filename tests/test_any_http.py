@@ -27,6 +27,7 @@ CALLS = [
     ("POST /predict/%73ms?threshold=0", {"text": "Lunch?"}),
     ("POST /predict/sms?threshold=2", {"text": "Lunch?"}),
     ("POST /predict/sms?explain=true", {"text": SPAM}),
+    ("POST /predict/sms?flag=scam", {"text": SPAM, "sender": "72975"}),
     ("POST /predict/cancer/batch", {"items": [BENIGN, MALIGNANT]}),
     ("POST /v2/models/sms/infer", {"inputs": [TENSOR]}),
     ("POST /v2/models/sms/infer", {"inputs": [TENSOR], "parameters": {"binary_data_output": True}}),

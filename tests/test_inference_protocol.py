@@ -25,6 +25,10 @@ def text(data, shape=(1,)):
     return tensor(data, shape, "BYTES")
 
 
+def sender(data, shape=(1,)):
+    return tensor(data, shape, "BYTES", "sender")
+
+
 def columns(**changes):
     named = {name: tensor([5], [1], name=name) for name in SCORE_NAMES}
     return [each | changes.get(name, {}) for name, each in named.items()]
@@ -147,6 +151,11 @@ REFUSED = [
     ("cancer", columns(mitoses={"shape": [2], "data": [5, 5]}), "first one's 1 rows"),
     ("cancer", columns(mitoses={"shape": [1, 2], "data": [5, 5]}), "[n] or [n, 1]"),
     ("sms", [text([SPAM]), text([SPAM])], "one BYTES tensor"),
+    ("sms", [sender([SPAM])], "one BYTES tensor of texts"),
+    ("sms", [text(["Hi"]), sender([SPAM]), sender([SPAM])], "perhaps one named sender"),
+    ("sms", [text(["Hi"]), sender([SPAM, SPAM], [2])], "one sender for each text"),
+    ("sms", [text(["Hi"]), sender([SPAM * 3])], "1.data.0: String should have at most 254"),
+    ("sms", [text(["Hi"]), tensor([72975], [1], "INT64", "sender")], "BYTES, not INT64"),
     ("sms", [text([SPAM, SPAM], [1, 2])], "[n] or [n, 1]"),
     ("sms", [tensor([5], [1])], "BYTES, not FP32"),
     ("sms", [text([5])], "data.0: Input should be a valid string"),
@@ -172,6 +181,8 @@ def test_a_bad_tensor_is_refused_by_its_cause(server, model, inputs, cause):
     [
         ({"outputs": [{"name": "category"}]}, {}, "choose from label, probabilities, warnings"),
         ({"parameters": {"threshold": float("nan")}}, {}, "parameters.threshold"),
+        ({"parameters": {"flag": "ham"}}, {}, "parameters.flag"),
+        ({"parameters": {"flag": "scam"}}, {}, "A flag is for sms"),
         ({"parameters": {"threshold": True}}, {}, "parameters.threshold"),
         ({"id": "\ud800"}, {}, "body.id"),
         ({}, {LENGTH: "many"}, LENGTH),

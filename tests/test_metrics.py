@@ -75,10 +75,14 @@ def test_corrections_are_counted_with_their_version_and_none_of_their_rows(tmp_p
 def test_the_baseline_is_that_of_the_cards_held_out_rows():
     card = Card.model_validate_json((ROOT / "models/sms/card.json").read_bytes())
     ham, spam = [0.0, 0.1, 0.15, 0.25], [0.25, 0.75, 0.7, 0.85]
-    card.quality = {"held_out": quality([0] * 4 + [1] * 4, ham + spam, 0.5)}
-    gauges = {each.name: [sample.value for sample in each.samples] for each in card_gauges([card])}
-    assert gauges["nearbayes_baseline_probability"] == pytest.approx([sum(ham + spam) / 8])
-    assert gauges["nearbayes_baseline_unsure_ratio"] == pytest.approx([0.25, 0.75])
+    card.quality = {
+        "held_out": quality([0] * 4 + [1] * 4, ham + spam, 0.5),
+        "held_out_scams": quality([0, 0, 0, 1], [0.0, 0.0, 0.1, 0.7], 0.5),
+    }
+    _, mean, unsure = card_gauges([card])
+    assert [each.labels["flag"] for each in mean.samples] == ["", "scam"]
+    assert [each.value for each in mean.samples] == pytest.approx([sum(ham + spam) / 8, 0.2])
+    assert [each.value for each in unsure.samples] == pytest.approx([0.25, 0.75, 0, 1])
 
 
 def test_a_new_service_has_failures_at_zero_and_whatever_its_cards_hold(models):

@@ -54,6 +54,20 @@ def test_tritonclient_infers(triton, server, model, binary):
     assert found("warnings").astype(str)[2].startswith(("missing_bare_nuclei", "unfamiliar_text"))
 
 
+@each_encoding
+def test_tritonclient_sends_senders_and_a_flag(triton, server, binary):
+    senders = ["+44 7700 900123", "72975", "", "VM-HDFCBK"]
+    tensors = [
+        triton.InferInput(name, [4], "BYTES").set_data_from_numpy(np.array(data, object), binary)
+        for name, data in (("sender", senders), ("text", TEXTS))
+    ]
+    with triton.InferenceServerClient(f"127.0.0.1:{server.port}") as client:
+        found = client.infer("sms", tensors, parameters={"flag": "scam"}).as_numpy("probabilities")
+    items = [{"text": text, "sender": sender} for text, sender in zip(TEXTS, senders, strict=True)]
+    batch = server.http.post("/predict/sms/batch?flag=scam", json={"items": items}).json()
+    assert found[:, 1].tolist() == [each["probabilities"]["spam"] for each in batch["predictions"]]
+
+
 def test_tritonclient_reads_health_metadata_and_errors(triton, server):
     with triton.InferenceServerClient(f"127.0.0.1:{server.port}") as client:
         assert client.is_server_live() and client.is_server_ready()
