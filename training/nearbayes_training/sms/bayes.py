@@ -64,9 +64,8 @@ def _fit_table(examples: Examples, uses: NDArray[Any], alpha: float) -> Table:
     learnt, names = np.exp(bayes.feature_log_prob_), examples.kinds[is_present]
     chances = np.array([learnt[_nearest(kind, names)].mean(axis=0) for kind in examples.kinds])
     chat = learnt[_nearest("personal/any", names)].mean(axis=0)
-    padded = (1 - _CHAT_IN_PADDING) * chances[
-        is_padded_too(examples.kinds)
-    ] + _CHAT_IN_PADDING * chat
+    plain = chances[is_padded_too(examples.kinds)]
+    padded = (1 - _CHAT_IN_PADDING) * plain + _CHAT_IN_PADDING * chat
     logs = np.log(np.vstack([chances, padded]))
     # Centring changes no answer, and lets one language borrow another's row.
     return Table(terms, idf[terms], (logs - logs.mean(axis=0)).T)

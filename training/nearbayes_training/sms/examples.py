@@ -10,6 +10,7 @@ from nearbayes.core.folder import Floats
 from nearbayes.core.sms.inputs import SMS
 from nearbayes.core.sms.scoring.tables import UNFAMILIAR
 from nearbayes_training.sms.kinds import is_spam
+from nearbayes_training.sms.languages import MAIN
 from nearbayes_training.sms.messages import Messages
 
 OWN_LANGUAGE = "own"
@@ -17,9 +18,9 @@ OWN_LANGUAGE = "own"
 LEAST_FOR_A_SAMPLE = 50
 """With fewer of ham or of spam, a user's rows say little about their traffic as a whole."""
 _LEAST_FOR_A_LANGUAGE = 10  # Of ham, and of spam.
-# A few rows count for more, or the corpora would drown them. Ham counts for less than spam,
-# because whatever teaches the model a true notice also teaches it a forged copy.
-OWN_HAM_WEIGHT, OWN_SPAM_WEIGHT = 1.0, 4.0
+# A few reported scams count for more in the main language, whose corpora would drown them. Ham
+# never does, because whatever teaches the model a true notice also teaches it a forged copy.
+_REPORTED_SPAM_WEIGHT = 3.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Examples:
         np.add.at(own_counts, (languages[messages.own], messages.spam[messages.own] * 1), 1)
         is_sampled = (own_counts.min(axis=1) >= LEAST_FOR_A_SAMPLE) | (names == OWN_LANGUAGE)
         is_typical = ~messages.own | is_sampled[languages]
-        weights = np.where(is_typical, 1, np.where(messages.spam, OWN_SPAM_WEIGHT, OWN_HAM_WEIGHT))
+        is_reported_spam = ~is_typical & messages.spam & (languages == MAIN)
+        weights = np.where(is_reported_spam, _REPORTED_SPAM_WEIGHT, 1.0)
         return cls(presence, languages, memberships, weights, is_typical, names, kinds)
 
     @property

@@ -89,15 +89,13 @@ class Shifts:
         spread, languages = _spread(calibration.kinds), np.arange(len(calibration.sharpness))
 
         def shifted(signals: Signals) -> Any:
-            parts = (
-                np.multiply.outer(signals[name], self.table[name] @ spread) for name in signals
-            )
-            return sum(parts)
+            rows = {name: self.table[name] @ spread for name in signals}
+            return sum(np.multiply.outer(signals[name], row) for name, row in rows.items())
 
         by_link = shifted(_link_signals(*np.meshgrid(languages, range(LINK_RISKS), indexing="ij")))
+        scales = np.where(languages == MAIN, 1, self.smaller_sharpness)
         numbers = {
-            "sharpness": calibration.sharpness
-            * np.where(languages == MAIN, 1, self.smaller_sharpness),
+            "sharpness": calibration.sharpness * scales,
             "log_priors": calibration.log_priors[:, None] + by_link,
             "length_shifts": shifted(_length_signals(np.arange(LONG_TEXT + 1))),
             "sender_shifts": shifted(_sender_signals(np.arange(len(SENDER_FORMS)))),
@@ -119,19 +117,19 @@ class Shifts:
         `pull` holds them near their present values, which matters when the lessons are few.
         """
         spread, priors = _spread(calibration.kinds), Priors(self.priors(calibration))
-        prepared = [
-            (each, priors.log_joint(each.seen), np.column_stack([signals[name] for name in names]))
-            for each in lessons
-            for signals in [signals_of(each.seen)]
-        ]
+        prepared = []
+        for lesson in lessons:
+            signals = signals_of(lesson.seen)
+            columns = np.column_stack([signals[name] for name in names])
+            prepared.append((lesson, priors.log_joint(lesson.seen), columns))
 
         def loss(moves: Floats) -> tuple[float, Floats]:
             total, slopes = pull * moves @ moves / 2, pull * moves
-            for lesson, joint, signals in prepared:
-                cost, by_kind = lesson.cost(
-                    joint + signals @ moves.reshape(len(names), -1) @ spread
-                )
-                total, slopes = total + cost, slopes + (signals.T @ by_kind @ spread.T).ravel()
+            by_signal_and_kind = moves.reshape(len(names), -1) @ spread
+            for lesson, joint, columns in prepared:
+                cost, by_kind = lesson.cost(joint + columns @ by_signal_and_kind)
+                total += cost
+                slopes += (columns.T @ by_kind @ spread.T).ravel()
             return float(total), slopes
 
         start = np.array([self.table[name] for name in names])

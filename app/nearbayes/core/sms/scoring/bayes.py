@@ -106,9 +106,8 @@ class BayesScorer:
         by_term = self.tables.evidence_by_term(terms) @ slopes * sharpness
         by_link = np.zeros(len(reading.links))
         if reading.links:
-            by_link[np.argmax([link_risk([link], self.grade) for link in reading.links])] = (
-                for_links
-            )
+            worst = np.argmax([link_risk([link], self.grade) for link in reading.links])
+            by_link[worst] = for_links
         pieces = explanation.pieces_of(reading, terms.tokens, by_term, by_link, shared=odds[0])
         form = SENDER_FORMS[form_number(message.sender)]
         if form and self.priors.by_sender.any():
