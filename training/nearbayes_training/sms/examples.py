@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nearbayes.core.folder import Floats
 from nearbayes.core.sms.inputs import SMS
 from nearbayes.core.sms.scoring.tables import UNFAMILIAR
-from nearbayes_training.sms.kinds import is_spam
+from nearbayes_training.sms.kinds import is_spam, labels_of
 from nearbayes_training.sms.languages import MAIN
 from nearbayes_training.sms.messages import Messages
 
@@ -18,9 +18,9 @@ OWN_LANGUAGE = "own"
 LEAST_FOR_A_SAMPLE = 50
 """With fewer of ham or of spam, a user's rows say little about their traffic as a whole."""
 _LEAST_FOR_A_LANGUAGE = 10  # Of ham, and of spam.
-# A few reported scams count for more in the main language, whose corpora would drown them. Ham
-# never does, because whatever teaches the model a true notice also teaches it a forged copy.
-_REPORTED_SPAM_WEIGHT = 3.0
+# A few rows count for more in the main language, whose corpora would drown them. Ham counts for
+# little, because whatever teaches the model a true notice also teaches it a forged copy.
+_WEIGHT_IN_MAIN_LANGUAGE, _WEIGHT_OF_HAM = 3.0, 0.15
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,9 @@ class Examples:
         np.add.at(own_counts, (languages[messages.own], messages.spam[messages.own] * 1), 1)
         is_sampled = (own_counts.min(axis=1) >= LEAST_FOR_A_SAMPLE) | (names == OWN_LANGUAGE)
         is_typical = ~messages.own | is_sampled[languages]
-        is_reported_spam = ~is_typical & messages.spam & (languages == MAIN)
-        weights = np.where(is_reported_spam, _REPORTED_SPAM_WEIGHT, 1.0)
+        by_language = np.where(languages == MAIN, _WEIGHT_IN_MAIN_LANGUAGE, 1)
+        by_label = np.where(messages.spam, 1, _WEIGHT_OF_HAM)
+        weights = np.where(is_typical, 1, by_language * by_label)
         return cls(presence, languages, memberships, weights, is_typical, names, kinds)
 
     @property
@@ -81,9 +82,11 @@ def _memberships(
     """The kinds that have texts, and which texts each has."""
     kinds = np.array(sorted(set(messages.labels), key=lambda kind: (is_spam([kind])[0], kind)))
     memberships = messages.labels[:, None] == kinds.astype(object)
-    # A user's plain "ham" or "spam" joins each such kind that the corpora have in its language.
+    # A user's plain "ham" or "spam" joins each such category that the corpora have in its language.
+    # It joins no finer kind, since one row would sway a small one.
     in_corpora = np.zeros((languages.max() + 1, len(kinds)), bool)
     np.logical_or.at(in_corpora, languages[~messages.own], memberships[~messages.own])
+    in_corpora &= kinds == labels_of(kinds)
     on_its_side = in_corpora[languages] & (is_spam(kinds) == messages.spam[:, None])
     is_plain = messages.own & np.isin(messages.labels, SMS.labels) & on_its_side.any(axis=1)
     memberships[is_plain] = on_its_side[is_plain]
