@@ -26,8 +26,9 @@ def link_risk(links: Sequence[Link], grade: Grader | None) -> int:
     for link in links:
         risk: int = link.reputation
         if grade and risk == Reputation.UNKNOWN:
-            # Only a forger puts a famous name before an @ in a link.
-            risk += GRADES - 1 if link.scheme and link.user else grade(link.host)
+            # Only a forger disguises a link, or puts a famous name before an @ in it.
+            is_forged = link.is_repaired or (link.scheme and link.user)
+            risk += GRADES - 1 if is_forged else grade(link.host)
         worst = max(worst, risk)
     return worst
 

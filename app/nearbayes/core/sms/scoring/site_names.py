@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import repeat
 
 from nearbayes.core.folder import Arrays
+from nearbayes.core.sms.text.hosts import is_look_alike
 from nearbayes.core.sms.text.links import HOSTS_REMEMBERED
 
 GRADES = 9
@@ -33,5 +34,7 @@ class SiteNames:
         self.grade = lru_cache(HOSTS_REMEMBERED)(self._grade)
 
     def _grade(self, host: str) -> int:
+        if is_look_alike(host):
+            return GRADES - 1
         points = sum(map(self._points.get, traits_of(host), repeat(0)))
         return min(max((points - _LOWEST_POINTS) // _POINTS_A_GRADE, 0), GRADES - 1)

@@ -10,6 +10,7 @@ from nearbayes.core.sms.text.folding import fold
 _IP_ADDRESS = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}|\[[0-9a-f:]+\]")
 # The standard leaves such a host as it is, and to see that is ten times quicker than to parse it.
 _PLAIN_HOST = re.compile(r"(?!.*xn--)[a-z0-9.-]+\.[a-z]+")
+_LATIN = re.compile(r"[\x00-\u024f\u1e00-\u1eff]*")
 _LOCAL_ENDINGS = (".local", ".localhost", ".lan", ".internal", ".home.arpa")
 # These are listed because Python's own `is_private` has changed between its releases.
 _LOCAL_NETWORKS = [
@@ -35,6 +36,13 @@ def standard_host(address: str) -> str:
 def as_seen(host: str) -> str:
     """What a reader takes a standard host for: folded, and without Punycode."""
     return fold(ada_url.idna.decode(host)).lower() if "xn--" in host else host
+
+
+def is_look_alike(host: str) -> bool:
+    """Whether a standard host borrows from other scripts to pass for plain letters."""
+    if "xn--" not in host:
+        return False
+    return as_seen(host).isascii() and not _LATIN.fullmatch(ada_url.idna.decode(host))
 
 
 def is_ip_address(host: str) -> bool:
