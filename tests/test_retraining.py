@@ -9,21 +9,25 @@ from itertools import product
 
 import numpy as np
 import pytest
-from nearbayes_training.sms.transfer import OPTIONAL, transfer_sets
 
 import nearbayes
+from ham_corrections import corrections
 from nearbayes.cli.own_rows import read_own_rows
 from nearbayes.core.sms.inputs import SMS
 from nearbayes.files.reading.options import ReadOptions
 from nearbayes_training.sms import corpora
+from nearbayes_training.sms.check_sets import OPTIONAL, whole_sets
+from nearbayes_training.sms.checks import fitted, flags
 from nearbayes_training.sms.classifier import SpamClassifier
+from nearbayes_training.sms.fitting import Fitting
+from nearbayes_training.sms.kinds import labels_of
 from nearbayes_training.sms.messages import Messages
+from nearbayes_training.sms.recipes import train_sms
 from operating import metric, wait_for
 from support import SPAM, corpus, needs_corpora, serving
 from tables import command, predicted, saved
 
-BUNDLED = nearbayes.load("sms")
-RIDE = "Relay: your payment of £5 failed. Update your card at https://relay-app.top/pay/4821"
+BUNDLED, PIPELINE = nearbayes.load("sms"), nearbayes.load_pipeline("sms")
 SWAHILI = [
     "Hongera umeshinda zawadi kubwa, tuma namba yako ya siri upokee fedha zako haraka",
     "Tafadhali nitumie hiyo hela kwenye namba hii, jina litakuja tofauti rafiki yako",
@@ -56,7 +60,7 @@ def notices(wordings, prizes):
 
 def other_messages():
     """Real spam and ham that neither model is trained on."""
-    sets = transfer_sets()
+    sets = whole_sets()
     spam, ham = sets["philippine_spam"], [*sets["one_time_codes"], *sets["nus_chat"][:1000]]
     return [["text", "label"], *([text, "spam"] for text in spam), *([text, "ham"] for text in ham)]
 
@@ -119,12 +123,11 @@ def test_the_whole_loop_on_a_running_server(tmp_path, models):
         result = command(
             "train", "sms", "--data", data, "--corrections", table, "--out", release, env=env
         )
-        lines = result.stdout.splitlines()
-        assert lines[2].split() == ["new", "served"]
-        held_out, served = lines[4].split()[1:]
-        assert float(held_out) > 0.9
-        assert float(served) == 0
-        assert {f"Right: {data}, rows 2-{len(more) + 1}", f"Right: {table}, row 2"} <= set(lines)
+        assert f"Right: {data}, rows 2-" in result.stdout
+        # Corrections are no fair sample, so the card's baselines stay those of the corpora.
+        assert "accuracy" not in result.stdout
+        held_out = nearbayes.load("sms", release).card.quality["held_out"]
+        assert held_out["rows"] == BUNDLED.card.quality["held_out"]["rows"]
         assert "Larkfield" not in result.output + (release / "sms/card.json").read_text()
 
         others = saved(tmp_path / "others.csv", other_messages())
@@ -143,39 +146,44 @@ def test_the_whole_loop_on_a_running_server(tmp_path, models):
         assert metric(server, "failed_reloads_total") == 0
 
 
-@pytest.fixture(scope="module")
-def corrected():
-    """40 real Thai scams that the bundled model misses, one notice, and spam in Swahili."""
-    scams = list(dict.fromkeys(transfer_sets()["thai_spam"]))
-    missed = np.array(scams, object)[np.array(BUNDLED.predict(scams).labels) == "ham"]
-    texts = [*np.random.default_rng(1).permutation(missed)[:40], RIDE, *SWAHILI]
-    own = Messages.of(texts, ["scam"] * 40 + ["service"] + ["spam"] * len(SWAHILI))
-    model = SpamClassifier()
-    model.fit_messages(corpora.default_corpus() + own)
-    return model, own
-
-
-def test_forty_missed_scams_newly_flag_hardly_any_ham(corrected):
-    model, own = corrected
-    assert set(model.predict(own.texts[:40])) == {"spam"}
-    for name in ("thai_ham", "indonesian_ham", "indian_ham", "other_languages_ham", "nus_chat"):
-        ham = list(transfer_sets()[name][:2000])
-        newly = (model.predict(ham) == "spam") & (np.array(BUNDLED.predict(ham).labels) == "ham")
+def test_forty_missed_scams_are_learnt_and_flag_hardly_any_ham():
+    sets = whole_sets()
+    spam = np.array(list(dict.fromkeys([*sets["philippine_spam"], *sets["indian_spam"]])), object)
+    missed = np.random.default_rng(1).permutation(spam[~flags(PIPELINE, spam)])[:40]
+    model = fitted(corpora.default_corpus() + Messages.of(missed, ["spam"] * 40))
+    assert flags(model, missed).sum() >= 28
+    for name in ("thai_ham", "indonesian_ham", "other_languages_ham", "nus_chat"):
+        newly = flags(model, sets[name]) & ~flags(PIPELINE, sets[name])
         assert newly.mean() <= 0.002, name
 
 
-def test_one_notice_teaches_its_template_but_not_a_look_alike_of_its_host(corrected):
-    later = RIDE.replace("£5", "£12").replace("4821", "77")
-    forged = [later.replace("relay-app.", host) for host in ("relay-app-pay.", "re1ay-app.")]
-    assert BUNDLED.predict([later]).labels == ["spam"]
-    assert corrected[0].predict([later, *forged]).tolist() == ["ham", "spam", "spam"]
+def test_ham_corrections_pass_no_plain_forgery():
+    genuine, forgeries = zip(*corrections(), strict=True)
+    with_a_number = [forged[-1].replace("0813", "0100") for forged in forgeries[1:4]]
+    own = Messages.of([*genuine[4:], *with_a_number], ["ham"] * 19)
+    forged = np.array(forgeries, object).ravel()
+    plain = forged[PIPELINE.predict_proba(forged)[:, 1] >= 0.9]
+    assert len(plain) >= 45
+    assert plain[~flags(fitted(corpora.default_corpus() + own), plain)].tolist() == []
 
 
-def test_spam_alone_in_an_unknown_language_is_named_and_not_learnt(corrected, tmp_path):
-    model, own = corrected
-    assert model.predict(["Habari yako rafiki, tutaonana kesho asubuhi kwenye soko"]) == ["ham"]
-    rows = [["text", "label"], *zip(own.texts, own.labels, strict=True)]
-    read = read_own_rows(
-        [file := saved(tmp_path / "a.csv", rows)], ReadOptions(SMS, labelled=True), False, None
+def test_spam_alone_in_an_unknown_language_is_named_and_not_learnt(tmp_path):
+    file = saved(
+        tmp_path / "a.csv", [["text", "label"], [SPAM, "spam"], *product(SWAHILI, ["spam"])]
     )
-    assert f"Not learnt: {file}, rows 43-44" in read.outcome(BUNDLED, model.learnt_)
+    own = read_own_rows([file], ReadOptions(SMS, labelled=True), False, None)
+    messages = Messages.of([SPAM, *SWAHILI], own.labelled.labels)
+    fitting = Fitting(corpora.written()[::5] + messages)
+    unlearnt = np.flatnonzero(~fitting.examples.is_learnt[-3:]).tolist()
+    assert f"Not learnt: {file}, rows 3-4" in own.outcome(BUNDLED, unlearnt)
+    model = SpamClassifier().holding(fitting.arrays)
+    assert model.predict(["Habari yako rafiki, tutaonana kesho asubuhi kwenye soko"]) == ["ham"]
+
+
+@pytest.mark.parametrize(("step", "is_fair"), [(25, True), (400, False)])
+def test_a_users_rows_give_the_cards_figures_only_as_a_fair_sample(monkeypatch, step, is_fair):
+    written = corpora.written()[corpora.written().languages == "en"]
+    monkeypatch.setattr(corpora, "default_corpus", lambda: written[::5])  # to save time
+    own = Messages.of(written.texts[1::step], labels_of(written.labels[1::step]).tolist())
+    held_out = train_sms("tuned", own).card["quality"]["held_out"]
+    assert (held_out["on_own_rows"], held_out["rows"] == len(own)) == (is_fair, is_fair)
