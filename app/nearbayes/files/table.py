@@ -155,9 +155,9 @@ def open_table(path: Path, reading: ReadOptions) -> Iterator[Table]:
 
 def table_of_texts(texts: Sequence[str], sender: str | None = None) -> Table:
     """A table of messages from the command line, which all have the one sender."""
-    columns = (
-        {"text": texts} if sender is None else {"text": texts, "sender": [sender] * len(texts)}
-    )
+    columns = {"text": texts}
+    if sender is not None:
+        columns["sender"] = [sender] * len(texts)
     for name, cells in columns.items():
         try:
             "".join(cells).encode()
