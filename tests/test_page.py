@@ -1,6 +1,7 @@
 """The page and /docs, in Chromium."""
 
 import base64
+import codecs
 import csv
 import json
 import os
@@ -12,32 +13,36 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from nearbayes.files.corrections import read_corrections
+from operating import wait_for
 from support import SPAM, run, sample, serving
 
 PHONE = {"width": 390, "height": 664}
+PERSIAN = "Snapp: کد تخفیف شما OFF30 است"
+PROMOTION = "Weekend sale! 40% off all shoes until Sunday. Reply STOP to opt out"
+CHROMIUM_OPTIONS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+is_on_another_host = re.compile(r"https?://(?!127\.0\.0\.1:)").match
 
 
 @pytest.fixture(scope="module")
-def browser():
+def context():
+    """The tests can share one, which is quicker, because the page stores nothing."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
+        yield browser.new_context(permissions=["clipboard-read", "clipboard-write"])
 
 
 @pytest.fixture
-def page(browser):
+def page(context):
     """Fails its test on a script error, a breach of the policy or a request to another host."""
     faults = []
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        page = context.new_page()
+    with context.new_page() as page:
         page.set_default_timeout(10_000)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.route(
-            re.compile(r"^https?://(?!127\.0\.0\.1:)"),
-            lambda route: faults.append(route.request.url) or route.abort(),
-        )
+        page.on("request", lambda sent: is_on_another_host(sent.url) and faults.append(sent.url))
         yield page
     assert faults == []
 
@@ -83,32 +88,54 @@ def column(page, number):
     return page.locator(f".results td:nth-child({number})")
 
 
+def texts_in_table(page):
+    return page.locator(".results .text")
+
+
+def to_be_saved(page):
+    return page.get_by_role("form", name="Corrections to save").get_by_role("listitem")
+
+
+def open_file(page, button, path):
+    with page.expect_file_chooser() as chooser:
+        press(page, button)
+    chooser.value.set_files(path)
+
+
 def download(page, button):
     with page.expect_download() as started:
         press(page, button)
     return started.value.path()
 
 
-def rows_of(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def rows_of(path, separator=","):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=separator))
 
 
-def drop(page, content):
+def drop(page, content, name="messages.txt", on="#lines"):
     files = page.evaluate_handle(
-        """base64 => {
+        """([base64, name]) => {
             const bytes = Uint8Array.from(atob(base64), (each) => each.charCodeAt(0));
             const transfer = new DataTransfer();
-            transfer.items.add(new File([bytes], "messages.txt"));
+            transfer.items.add(new File([bytes], name));
             return transfer;
         }""",
-        base64.b64encode(content).decode(),
+        [base64.b64encode(content).decode(), name],
     )
-    page.dispatch_event("#lines", "drop", {"dataTransfer": files})
+    page.dispatch_event(on, "drop", {"dataTransfer": files})
 
 
 def verdict(page):
     return page.get_by_role("status")
+
+
+def overflows(locator):
+    return locator.evaluate_all("all => all.some((each) => each.scrollWidth > each.clientWidth)")
+
+
+def asks_before_leaving(page):
+    return page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")
 
 
 def run_curl(page, **variables):
@@ -234,7 +261,7 @@ def test_on_a_phone_errors_and_answers_are_in_view(page, guarded_server):
     expect(verdict(page).get_by_role("heading", name="Malignant")).to_be_in_viewport(ratio=1)
     expect(verdict(page).get_by_text("not a diagnostic device")).to_be_in_viewport(ratio=1)
     page.get_by_text("Show these samples").click()
-    assert page.locator("details").evaluate("box => box.scrollWidth <= box.clientWidth")
+    assert not overflows(page.locator("details"))
 
 
 def test_an_error_is_in_the_readers_words_and_replaces_the_answer(page, server):
@@ -250,7 +277,13 @@ def test_an_error_is_in_the_readers_words_and_replaces_the_answer(page, server):
     page.get_by_role("link", name="One message").click()
     check_message(page, "a" * 10_001)
     expect_problem(page, page.locator("#text"), "A message can have at most 10,000 characters.")
-    page.context.set_offline(True)
+    page.get_by_label("Sender").fill("a" * 255)
+    check_message(page, SPAM)
+    expect_problem(page, page.locator("#sender"), "A sender can have at most 254 characters.")
+    page.route("**/predict/**", lambda route: route.fulfill(status=502, body="<h1>"), times=1)
+    press(page, "Chat")
+    expect(page.get_by_role("alert")).to_contain_text("A proxy couldn't reach the service")
+    page.route("**/predict/**", lambda route: route.abort())
     press(page, "Chat")
     expect(page.get_by_role("alert")).to_contain_text("The service didn't answer")
 
@@ -324,7 +357,7 @@ def test_many_messages_are_sorted_marked_and_saved(page, server):
     check_messages(page, [markup, "", SPAM, "a" * 10_001, formula, SPAM])
     expect(verdict(page)).to_have_text("5 messages: 2 spam, 2 not spam, 1 not checked")
     expect(column(page, 1)).to_have_text(["1", "3", "4", "5", "6"])
-    expect(column(page, 2).first).to_have_text(markup)
+    expect(texts_in_table(page).first).to_have_text(markup)
     expect(column(page, 3).nth(2)).to_have_text("A message can have at most 10,000 characters.")
 
     for line in 1, 3, 5:
@@ -332,7 +365,7 @@ def test_many_messages_are_sorted_marked_and_saved(page, server):
     page.get_by_label("Right label for line 5").select_option("scam")
     for _ in range(2):
         page.get_by_role("button", name="Spam probability").press("Enter")
-    expect(column(page, 2).first).to_have_text(SPAM)
+    expect(texts_in_table(page).first).to_have_text(SPAM)
     expect(page.get_by_label("Line 6 is wrong")).to_be_checked()  # a copy of line 3
     page.get_by_label("Line 1 is wrong").uncheck()
     assert rows_of(download(page, "Save 2 corrections")) == [
@@ -345,21 +378,190 @@ def test_many_messages_are_sorted_marked_and_saved(page, server):
     assert (refused["prediction"], bool(refused["error"])) == ("", True)
 
 
-def test_an_answer_that_a_correction_decided_says_so(page, server):
-    def corrected(route):
-        content = route.fetch().json()
-        for answer in content.get("predictions", [content]):
-            answer["correction"] = "host"
-        route.fulfill(json=content)
-
-    page.route("**/predict/**", corrected)
-    page.goto(server.url)
-    check_message(page, SPAM)
-    expect(verdict(page)).to_contain_text("A correction decided this")
-    expect(page.get_by_role("slider")).to_have_count(0)
-    page.get_by_role("link", name="Many messages").click()
+def test_marks_are_shown_and_removed_and_leaving_with_unsaved_ones_asks(page, server):
+    page.goto(f"{server.url}/#many")
+    press(page, "Example")
+    page.get_by_label("Line 1 is wrong").check()
     check_messages(page, [SPAM])
-    expect(column(page, 3)).to_contain_text("Corrected by its link")
+    expect(verdict(page)).to_have_text("1 message: 1 spam, 0 not spam")
+    page.get_by_label("Line 1 is wrong").check()
+    expect(to_be_saved(page)).to_contain_text([SPAM, "Your parcel is held"])
+    page.get_by_role("button", name="Remove Your parcel").click()
+    assert rows_of(download(page, "Save 1 correction")) == [
+        {"label": "ham", "text": SPAM, "host": ""}
+    ]
+    assert not asks_before_leaving(page)
+    press(page, f"Remove {SPAM}")
+    expect(page.get_by_label("Line 1 is wrong")).not_to_be_checked()
+    with page.expect_event("dialog") as asked:
+        page.close(run_before_unload=True)
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+
+
+def test_saved_corrections_are_served_opened_again_and_added_to(page, tmp_path):
+    lunch, table = "=1+1 Lunch at noon,\nthen?", tmp_path / "corrections.csv"
+    table.write_text("label,text\n")
+
+    def save_and_serve(button):
+        before = server.http.get("/models/sms").json()["corrections_version"]
+        shutil.move(download(page, button), tmp_path / "new.csv").replace(table)
+        wait_for(lambda: server.http.get("/models/sms").json()["corrections_version"] != before)
+
+    with serving("--only", "sms", "--corrections", table) as server:
+        page.goto(f"{server.url}/#cancer")
+        expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
+            ["One message", "Many messages"]
+        )
+        expect(page.get_by_label("Mitoses")).to_be_hidden()
+        page.get_by_role("link", name="Many messages").click()
+        check_messages(page, [SPAM])
+        page.get_by_label("Line 1 is wrong").check()
+        save_and_serve("Save 1 correction")
+        press(page, "Check messages")
+        expect(column(page, 3)).to_contain_text("Corrected by its text")
+        expect(page.get_by_label("Line 1 is wrong")).not_to_be_checked()
+        expect(to_be_saved(page)).to_have_count(1)
+
+        page.reload()
+        drop(page, f'text\n"{lunch}"'.encode(), "inbox.csv")
+        page.get_by_label("Line 2 is wrong").check()
+        warning = page.get_by_text("This service already has corrections")
+        expect(warning).to_be_visible()
+        open_file(page, "Open your corrections", table)
+        expect(warning).to_be_hidden()
+        save_and_serve("Save 2 corrections")
+        for text, label in (SPAM, "ham"), (lunch, "spam"):
+            answer = server.http.post("/predict/sms", json={"text": text}).json()
+            assert (answer["label"], answer["correction"]) == (label, "text")
+
+        page.get_by_role("link", name="One message").click()
+        check_message(page, SPAM)
+        expect(verdict(page)).to_contain_text("A correction decided this")
+        expect(page.get_by_role("slider")).to_have_count(0)
+
+
+def test_every_row_and_column_of_an_opened_file_is_saved_again(page, server, tmp_path):
+    table = tmp_path / "ours.csv"
+    table.write_text(
+        "Note;Label;Message;host;link;phone;sender\r\n"
+        f'"Ann said ""no"";\ntwice";1;{SPAM};;;;Bank\r\n'
+        "<img src=x>;service;;relay-app.example;;;\r\n"
+        "=1+1;Smishing;;;bit.ly/3RmK2ls;;\r\n"
+        ";scam;;;;+44 20 7946 0957;\r\n"
+        "é;service;;;;;'@Relay\r\n",
+        encoding="utf-8",
+    )
+    page.goto(f"{server.url}/#many")
+    open_file(page, "Open your corrections", table)
+    expect(to_be_saved(page)).to_contain_text(["@Relay", "+44 20", "bit.ly", "relay-app", SPAM])
+    assert not asks_before_leaving(page)
+    drop(page, b"name,age\nAnn,3", "other.csv", on=".corrections")
+    expect(page.get_by_role("alert")).to_contain_text("with the column label")
+    saved = download(page, "Save 5 corrections")
+    assert read_corrections(saved.rename(tmp_path / "saved.csv")) == read_corrections(table)
+
+    check_messages(page, [SPAM])
+    page.get_by_label("Line 1 is wrong").check()
+    expected = rows_of(table, ";")
+    expected[0]["Label"] = "ham"
+    expected[2]["Note"] = "'=1+1"
+    expected[3]["phone"] = "'+44 20 7946 0957"
+    assert rows_of(download(page, "Save 5 corrections"), ";") == expected
+
+    drop(page, b"label,sender\nservice,Relay", "senders.csv", on=".corrections")
+    assert rows_of(download(page, "Save 2 corrections")) == [
+        {"label": "service", "sender": "Relay", "text": ""},
+        {"label": "ham", "sender": "", "text": SPAM},
+    ]
+
+
+def test_a_csv_file_is_read_as_a_table_with_reasons_and_a_threshold(page, server):
+    message = {"text": f'{SPAM}\n"Today",\nonly', "sender": "+447700900123"}
+    answer = server.http.post("/predict/sms?explain=true", json=message).json()
+    quoted = message["text"].replace('"', '""')
+    content = f'id,Body,Sender\r\n1,"{quoted}",{message["sender"]}\r\n2,Lunch at noon?,\r\n'
+    page.goto(f"{server.url}/#many")
+    drop(page, content.encode("utf-8-sig"), "inbox.csv")
+    expect(verdict(page)).to_have_text("2 messages: 1 spam, 1 not spam")
+    page.get_by_label("Reasons for line 2").click()
+    pieces = sorted(answer["explanation"]["pieces"], key=lambda piece: piece["start"])
+    expect(page.locator(".results mark")).to_have_text([piece["text"] for piece in pieces])
+    saved = download(page, "Download table")
+    assert saved.read_bytes().startswith(codecs.BOM_UTF8)
+    first, _ = rows_of(saved)
+    assert first.items() >= message.items()
+    assert float(first["probability"]) == pytest.approx(answer["probabilities"]["spam"])
+
+    slider = page.get_by_role("slider", name="Threshold")
+    shown = float(slider.get_attribute("aria-valuetext").removesuffix("%"))
+    assert shown / 100 == pytest.approx(answer["threshold"], abs=0.00051)
+    slider.press("Home")
+    expect(verdict(page)).to_have_text("2 messages: 2 spam, 0 not spam")
+
+
+def test_texts_in_any_script_read_their_own_way_and_whole_on_a_phone(page, server):
+    english = "Dinner at مطعم tonight? " + "We can walk there from the station. " * 3
+    page.set_viewport_size(PHONE)
+    page.goto(server.url)
+    for text, direction in (
+        (PERSIAN, "rtl"),
+        ("恭喜您获得一等奖，请立即点击链接领取您的奖金", "ltr"),
+        ("คุณได้รับสิทธิ์กู้เงินด่วน คลิกเลย", "ltr"),
+        ("Pay at parcel-redelivery-fee-payment.example/track/0123456789abcdef", "ltr"),
+    ):
+        check_message(page, text)
+        expect(page.locator(".message")).to_have_text(text)
+        for shown in "#text", ".message":
+            expect(page.locator(shown)).to_have_css("direction", direction)
+        assert page.locator(".pieces bdi").count() > 1
+        assert not overflows(page.locator(".pieces :is(li, bdi)"))
+
+    page.get_by_role("link", name="Many messages").click()
+    check_messages(page, [SPAM, PERSIAN, "سلام دوست من " * 20, english])
+    for place, direction in enumerate(["ltr", "rtl", "rtl", "ltr"]):
+        expect(texts_in_table(page).nth(place)).to_have_css("direction", direction)
+    assert not overflows(page.locator("#lines, .results .text"))
+    page.get_by_label("Line 1 is wrong").check()
+    choice = page.get_by_label("Right label for line 1")
+    width_given = choice.bounding_box()["width"]
+    choice.evaluate("box => box.style.width = box.style.maxWidth = 'max-content'")
+    assert width_given >= choice.bounding_box()["width"]
+
+
+def test_the_sender_counts_and_scams_only_lets_a_promotion_pass(page, server):
+    message = {"text": PROMOTION, "sender": "80800"}
+    answer = server.http.post("/predict/sms?explain=true", json=message).json()
+    page.goto(server.url)
+    page.get_by_label("Sender").fill(message["sender"])
+    check_message(page, PROMOTION)
+    expect(verdict(page).get_by_role("heading")).to_have_text("Spam")
+    share = page.get_by_role("listitem").filter(has_text="From a short code")
+    shown = float(share.locator(".weight").inner_text().replace("−", "-"))
+    assert shown == pytest.approx(answer["explanation"]["sender"]["weight"], abs=0.0051)
+
+    page.get_by_role("checkbox", name="Scams only").check()
+    expect(verdict(page).get_by_role("heading")).to_have_text("Not a scam")
+    expect(verdict(page)).to_contain_text("The probability that it is a scam")
+    answer = server.http.post("/predict/sms?explain=true&flag=scam", json=message).json()
+    assert run_curl(page) == answer
+
+    page.get_by_role("link", name="Many messages").click()
+    page.get_by_role("checkbox", name="Scams only").check()
+    check_messages(page, [PROMOTION])
+    expect(verdict(page)).to_have_text("1 message: 0 scams, 1 other")
+    page.get_by_label("Line 1 is wrong").check()
+    expect(page.get_by_label("Right label for line 1")).to_have_value("scam")
+    page.get_by_role("checkbox", name="Scams only").uncheck()
+    expect(verdict(page)).to_have_text("1 message: 1 spam, 0 not spam")
+
+
+def test_a_service_of_one_model_offers_only_its_form_even_before_a_key(page):
+    with serving("--only", "cancer", env={"NEARBAYES_API_KEYS": "open-sesame"}) as server:
+        page.goto(server.url)
+        expect(page.get_by_label("Mitoses")).to_be_visible()
+        expect(page.get_by_label("Message", exact=True)).to_be_hidden()
+        expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["Breast cytology"])
 
 
 def test_a_long_list_downloads_as_the_command_line_writes_it(page, server, tmp_path):
@@ -373,12 +575,10 @@ def test_a_long_list_downloads_as_the_command_line_writes_it(page, server, tmp_p
     run("predict", "sms", table, "--output", scored, check=True)
 
     page.goto(f"{server.url}/#many")
-    with page.expect_file_chooser() as chooser:
-        press(page, "Open a text file")
-    chooser.value.set_files(listed)
+    open_file(page, "Open messages", listed)
     expect(column(page, 1)).to_have_count(200)
-    page.get_by_text("Show more").click()
-    expect(page.locator(".results tr:nth-child(201) input")).to_be_focused()
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator(".results tr:nth-child(201) summary")).to_be_focused()
     expect(column(page, 1)).to_have_count(400)
     for ours, theirs in zip(
         rows_of(download(page, "Download table")), rows_of(scored), strict=True
@@ -393,14 +593,20 @@ def test_a_dropped_file_is_sent_within_the_services_limits_or_refused(page, guar
     page.get_by_label("API key").fill("open-sesame")
     drop(page, "\n".join(texts).encode())
     expect(verdict(page)).to_have_text("9 messages: 1 spam, 7 not spam, 1 not checked")
-    expect(column(page, 2)).to_have_text(texts)
-    for content, message in (
-        ("Café?".encode("cp1252"), "UTF-8"),
-        (b"a\n" * 20_001, "20,000 messages at most"),
-        ("Lunch?".encode("utf-16-le"), "UTF-8"),
+    expect(texts_in_table(page)).to_have_text(texts)
+    for name, content, advice in (
+        ("a.txt", "Café?".encode("cp1252"), "UTF-8"),
+        ("a.txt", b"a\n" * 20_001, "20,000 messages at most"),
+        ("a.txt", "Lunch?".encode("utf-16-le"), "UTF-8"),
+        ("a.csv", b"ham,Lunch?", "No column is named text"),
+        ("a.csv", b"text,body\na,b", "Several columns could be the text"),
+        ("a.csv", b'text\nHi\n"Lunch?\nYes', "Row 3 has a stray quote"),
+        ("a.csv", b"id,text\n1,Lunch, then?", "Row 2 has more cells than the header"),
+        ("a.csv", b"text\n", "no messages"),
+        ("a.jsonl", b'{"text": "Lunch?"}', "nearbayes predict"),
     ):
-        drop(page, content)
-        expect(page.get_by_role("alert")).to_contain_text(message)
+        drop(page, content, name)
+        expect(page.get_by_role("alert")).to_contain_text(advice)
 
 
 def test_the_api_reference_works_with_nothing_from_another_host(page, guarded_server):

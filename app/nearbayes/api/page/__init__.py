@@ -20,7 +20,7 @@ _HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-cache",  # or an upgrade could mix old scripts with new
+    "Cache-Control": "no-cache",  # Otherwise an upgrade could mix old scripts with new.
 }
 
 

@@ -1,18 +1,56 @@
-// Saving rows as CSV, by the rules of files/results.py.
+// Reading and saving CSV. A cell is guarded from spreadsheets by the rule of files/results.py.
 
 import { element } from "./elements.js";
+import { FileProblem } from "./files.js";
 
-const FORMULA = /^(?![+-]?[\d.]*$)\s*[=+@-]/; // a plain signed number is harmless
+const FORMULA = /^(?![+-]?[\d.]*$)\s*[=+@-]/; // A plain signed number is harmless.
+const BYTE_ORDER_MARK = "\ufeff"; // Without it, Excel doesn't take a file for UTF-8.
+const NO_SEPARATOR = "\0"; // Text never holds this character.
 
-function cell(value) {
-  const text = String(value ?? "");
-  const guarded = FORMULA.test(text) ? `'${text}` : text;
-  return /[",\r\n]/.test(guarded) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
+const guarded = (text) => (FORMULA.test(text) ? `'${text}` : text);
+const unguarded = (text) => (text.startsWith("'") && FORMULA.test(text.slice(1)) ? text.slice(1) : text);
+
+/** The first separator in the header, outside its quotes. */
+function separatorOf(text) {
+  const [header] = text.replaceAll(/"[^"]*"/g, "").split(/[\r\n]/, 1);
+  return header.match(/[,;\t]/)?.[0] ?? NO_SEPARATOR;
 }
 
-export function downloadCsv(name, rows) {
-  const lines = rows.map((row) => `${row.map(cell).join(",")}\n`);
-  const href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
+function recordsOf(text, separator) {
+  const quotedCell = ' *"(?<quoted>[^"]*(?:""[^"]*)*)"';
+  const plainCell = `(?!")(?<plain>[^${separator}\r\n]*)`;
+  const nextCell = new RegExp(`(?:${quotedCell}|${plainCell})(?<end>[${separator}]|\r\n?|\n|$)`, "y");
+  const records = [[]];
+  for (;;) {
+    const found = nextCell.exec(text);
+    if (!found) throw new FileProblem(`Row ${records.length} has a stray quote. Mend it, and open the file again.`);
+    const { quoted, plain, end } = found.groups;
+    records.at(-1).push(unguarded(plain ?? quoted.replaceAll('""', '"')));
+    if (!end) return records;
+    if (end !== separator) records.push([]);
+  }
+}
+
+/** Gives { header, rows, separator }, with every row as wide as the header. Blank rows are kept. */
+export function parseCsv(text) {
+  const separator = separatorOf(text);
+  const [header, ...records] = recordsOf(text, separator);
+  const tooWide = records.findIndex((cells) => cells.slice(header.length).some((cell) => cell.trim()));
+  if (tooWide >= 0) {
+    throw new FileProblem(`Row ${tooWide + 2} has more cells than the header. Put its text in quotes.`);
+  }
+  const rows = records.map((cells) => header.map((_, at) => cells[at] ?? ""));
+  return { header, rows, separator };
+}
+
+function written(value) {
+  const text = guarded(String(value ?? ""));
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+export function downloadCsv(name, { header, rows, separator = "," }) {
+  const lines = [header, ...rows].map((cells) => `${cells.map(written).join(separator)}\n`);
+  const href = URL.createObjectURL(new Blob([BYTE_ORDER_MARK, ...lines], { type: "text/csv" }));
   Object.assign(element("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }

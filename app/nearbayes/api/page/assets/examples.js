@@ -10,15 +10,16 @@ export const SCORE_NAMES = [
   "mitoses",
 ];
 
+const message = (text, sender = "") => ({ text, sender });
 const sample = (...scores) => Object.fromEntries(SCORE_NAMES.map((name, at) => [name, scores[at]]));
 
 export const EXAMPLES = {
   sms: {
-    "Parcel scam": { text: "Your parcel is held. Pay the 1.99 fee at parcel-fee.example/r" },
-    Promotion: { text: "Weekend sale! 40% off all shoes until Sunday. Reply STOP to opt out" },
-    "Sign-in code": { text: "482913 is your verification code. Don't share it with anyone." },
-    "Spanish scam": { text: "Su cuenta ha sido bloqueada. Verifique sus datos en banco-seguro.example/acceso" },
-    Chat: { text: "Running ten minutes late, sorry! Can you get us a table?" },
+    "Parcel scam": message("Your parcel is held. Pay the 1.99 fee at parcel-fee.example/r", "+44 7700 900123"),
+    Promotion: message("Weekend sale! 40% off all shoes until Sunday. Reply STOP to opt out"),
+    "Sign-in code": message("482913 is your verification code. Don't share it with anyone."),
+    "Spanish scam": message("Su cuenta ha sido bloqueada. Verifique sus datos en banco-seguro.example/acceso"),
+    Chat: message("Running ten minutes late, sorry! Can you get us a table?"),
   },
   cancer: {
     Benign: sample(5, 1, 1, 1, 2, 1, 3, 1, 1),

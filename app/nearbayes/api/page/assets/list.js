@@ -1,76 +1,93 @@
-// The tab that judges many messages: taking them from the box or from files.
+// The tab that judges many messages, from its box or from files.
 
+import { setUpCorrectionsForm } from "./corrections-form.js";
+import { Corrections } from "./corrections.js";
+import { directionOfLines } from "./direction.js";
 import { fill } from "./elements.js";
 import { EXAMPLES } from "./examples.js";
-import { failure, showProblems } from "./problems.js";
+import { pickFilesWith } from "./files.js";
+import { flagControl } from "./flag.js";
+import { messagesInFiles, messagesInLines } from "./messages.js";
+import { failure, showingFileProblems } from "./problems.js";
 import { predictMany } from "./service.js";
-import { handleSubmissions } from "./submitting.js";
+import { handleSubmissions, refresh } from "./submitting.js";
 import { resultsTable } from "./table.js";
+import { thresholdControl } from "./threshold.js";
+import { counted } from "./wording.js";
 
 const MOST_MESSAGES = 20_000;
-const MOST_MEGABYTES = 4;
-const FOR_MORE = "For more, use the command nearbayes predict.";
 
-function messagesIn(lines) {
-  const numbered = lines.split("\n").map((text, at) => ({ line: at + 1, text }));
-  return numbered.filter(({ text }) => text.trim());
-}
-
-async function judge(messages, isWanted) {
+async function judge(messages, options, isWanted) {
   if (!messages.length) return failure("Enter some messages, or try the example.", "lines");
   if (messages.length > MOST_MESSAGES) {
-    return failure(`The page takes ${MOST_MESSAGES.toLocaleString("en")} messages at most. ${FOR_MORE}`, "lines");
+    const limit = counted(MOST_MESSAGES, "message");
+    return failure(`The page takes ${limit} at most. For more, use the command nearbayes predict.`, "lines");
   }
-  return predictMany(messages, isWanted);
+  return predictMany(messages, options, isWanted);
 }
 
-/** Resolves to { lines }, or to { problems }. */
-async function readFiles(files) {
-  if (files.reduce((sum, { size }) => sum + size, 0) > MOST_MEGABYTES * 1e6) {
-    return failure(`The page opens ${MOST_MEGABYTES} MB at most. ${FOR_MORE}`, "lines");
-  }
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  const texts = await Promise.all(files.map((file) => file.arrayBuffer().then((bytes) => decoder.decode(bytes))))
-    .catch(() => null);
-  if (texts && !texts.some((text) => text.includes("\0"))) return { lines: texts.join("\n") };
-  return failure("That isn't a plain text file in UTF-8. Save it as one, or paste its messages.", "lines");
-}
-
-export function setUpList(section) {
-  const find = (selector) => section.querySelector(selector);
-  const [form, picker] = ["form", "[type=file]"].map(find);
-
-  function check(lines) {
-    fill(form, { lines });
-    find(".primary").click();
-  }
-
-  async function open(files) {
-    if (!files.length) return;
-    const { lines, problems } = await readFiles(files);
-    if (problems) showProblems(form, problems);
-    else check(lines);
-  }
-
-  handleSubmissions(section, {
-    ask: (isWanted) => judge(messagesIn(form.elements.lines.value), isWanted),
-    draw: resultsTable(find(".answer")),
-  });
-
-  find(".example").addEventListener("click", () => {
-    check(Object.values(EXAMPLES.sms).map(({ text }) => text).join("\n"));
-  });
-  find(".open").addEventListener("click", () => picker.click());
-  picker.addEventListener("change", () => {
-    open([...picker.files]);
-    picker.value = ""; // so that the same file can be chosen again
-  });
-  // On the whole window, as a file that misses the box would replace the page, marks and all.
+/** It listens on the whole window, as a file that misses the box would replace the page. */
+function onDroppedFiles(section, onDrop) {
   for (const type of ["dragover", "drop"]) {
     addEventListener(type, (event) => {
       if (section.hidden || !event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
-      if (type === "drop") open([...event.dataTransfer.files]);
+      if (type === "drop") onDrop([...event.dataTransfer.files], event.target);
     });
   }
+}
+
+export function setUpList(section) {
+  const find = (selector) => section.querySelector(selector);
+  const form = find("form");
+  const box = form.elements.lines;
+  const invitation = box.placeholder;
+  const corrections = new Corrections();
+  const correctionsForm = setUpCorrectionsForm(find(".corrections"), corrections);
+  const showTable = resultsTable(find(".answer"), corrections);
+  // A list is slow to check, so its slider asks only when it is let go.
+  const threshold = thresholdControl(find(".threshold"), () => refresh(section), "change");
+  const flag = flagControl(form, () => refresh(section));
+  // A file's messages stay out of the box, which can't hold a sender or a message of several lines.
+  let messagesFromFiles = null;
+
+  function openMessages(files) {
+    return showingFileProblems(form, async () => {
+      const messages = await messagesInFiles(files);
+      fill(form, { lines: "" });
+      messagesFromFiles = messages;
+      const names = files.map(({ name }) => name).join(", ");
+      box.placeholder = `${counted(messages.length, "message")} from ${names}. Paste here to check others.`;
+      find(".primary").click();
+    });
+  }
+
+  handleSubmissions(section, {
+    ask(isWanted) {
+      const options = { threshold: threshold.chosen(), flag: flag.chosen() };
+      return judge(messagesFromFiles ?? messagesInLines(box.value), options, isWanted);
+    },
+    draw(answer) {
+      showTable(answer);
+      if (answer.threshold === undefined) return; // Every message was too long to send.
+      threshold.show(answer);
+      flag.show(answer);
+      correctionsForm.learnFrom(answer);
+    },
+  });
+
+  box.addEventListener("input", () => {
+    messagesFromFiles = null;
+    box.placeholder = invitation;
+    box.dir = directionOfLines(box.value);
+  });
+  find(".example").addEventListener("click", () => {
+    fill(form, { lines: Object.values(EXAMPLES.sms).map(({ text }) => text).join("\n") });
+    find(".primary").click();
+  });
+  pickFilesWith(find(".open"), { accept: ".txt,.csv,.tsv,text/plain", multiple: true }, openMessages);
+  onDroppedFiles(section, (files, target) => {
+    if (target.closest(".corrections")) correctionsForm.open(files);
+    else openMessages(files);
+  });
 }

@@ -4,6 +4,11 @@ import { clearProblem, showProblems } from "./problems.js";
 
 const STATES = { current: "", running: "Checking…", outdated: "Out of date: check again" };
 
+/** A slider or a tick updates the answer on show, and doesn't ask for the first. */
+export function refresh(section) {
+  if (section.matches(".answered")) section.querySelector("form").requestSubmit();
+}
+
 /** `ask` gives { answer } or { problems }, and can call its argument to learn if it is still wanted. */
 export function handleSubmissions(section, { ask, draw }) {
   const find = (selector) => section.querySelector(selector);
@@ -24,7 +29,7 @@ export function handleSubmissions(section, { ask, draw }) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const change = ++changes;
-    const isWanted = () => change === changes; // or its input is no longer on the page
+    const isWanted = () => change === changes; // Otherwise its input is no longer on the page.
     enter("running");
     const { answer, problems = [] } = await ask(isWanted);
     if (!isWanted()) return;

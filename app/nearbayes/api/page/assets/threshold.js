@@ -1,11 +1,13 @@
-// The gauge of an answer's probability, with a slider for the threshold on it.
+// The slider for the threshold. For a single answer, its track is a gauge of the probability.
 
-import { withShare } from "./elements.js";
+import { copyOf, withShare } from "./elements.js";
 import { percent, positiveChance, toneOf } from "./wording.js";
 
-export function thresholdControl(control, onChange) {
+/** `onChange` is called on the slider's `eventType`, and on a reset. */
+export function thresholdControl(control, onChange, eventType = "input") {
+  control.append(copyOf("threshold"));
   const [gauge, slider, caption, reset, hint] = control.querySelectorAll(".gauge, input, span, button, .hint");
-  let chosen = null; // for the service's own
+  let chosen = null; // Until the user chooses, the service's own threshold holds.
 
   function choose(threshold) {
     chosen = threshold;
@@ -13,7 +15,7 @@ export function thresholdControl(control, onChange) {
     onChange();
   }
 
-  slider.addEventListener("input", () => choose(slider.value / 100));
+  slider.addEventListener(eventType, () => choose(slider.value / 100));
   reset.addEventListener("click", () => {
     slider.focus();
     choose(null);
@@ -21,13 +23,15 @@ export function thresholdControl(control, onChange) {
 
   return {
     chosen: () => chosen,
-    show(answer) {
-      control.hidden = Boolean(answer.correction); // which holds at any threshold
+    show({ threshold }) {
+      slider.value = threshold * 100;
+      caption.textContent = slider.ariaValueText = percent(threshold);
+      hint.hidden = threshold >= 0.5;
+    },
+    showGauge(answer) {
+      control.hidden = Boolean(answer.correction); // A correction holds at any threshold.
       gauge.className = `gauge ${toneOf(answer.label)}`;
       withShare(gauge, positiveChance(answer));
-      slider.value = answer.threshold * 100;
-      caption.textContent = slider.ariaValueText = percent(answer.threshold);
-      hint.hidden = answer.threshold >= 0.5;
     },
   };
 }
