@@ -11,26 +11,16 @@ import msgspec
 
 LETTERS = "a-zA-Z\u00c0-\u1fff\u3040-\ud7ff\U00020000-\U0003ffff"
 """The letters of folded text, as the inside of a regular expression's character class."""
-_MOST_REMEMBERED = 30_000
-_NOT_PLAIN = re.compile(r"[^ -~][^!-~]*+")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
 class _Table(msgspec.Struct):
     folds: dict[int, str]
 
 
-class _Folds(dict[int, str]):
-    """Remembers the characters that stay as they are, since a miss is slow in `str.translate`."""
-
-    def __missing__(self, code: int) -> str:
-        if len(self) < _MOST_REMEMBERED:
-            self[code] = chr(code)
-        return chr(code)
-
-
-_FOLDS = _Folds(
-    msgspec.json.decode(Path(__file__).with_name("folds.json").read_bytes(), type=_Table).folds
-)
+_FOLDS = msgspec.json.decode(Path(__file__).with_name("folds.json").read_bytes(), type=_Table).folds
+# `str.translate` is twice as quick with a list, but a list of all Unicode would take 40 MB.
+_BASIC_FOLDS = [_FOLDS.get(code, code) for code in range(0x10000)]
 
 
 def fold(text: str) -> str:
@@ -40,4 +30,5 @@ def fold(text: str) -> str:
     """
     if text.isascii() and text.isprintable():
         return text
-    return _NOT_PLAIN.sub(lambda stretch: stretch[0].translate(_FOLDS), text)
+    folded = text.translate(_BASIC_FOLDS)
+    return _ASTRAL.sub(lambda character: character[0].translate(_FOLDS), folded)
