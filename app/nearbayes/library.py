@@ -31,7 +31,7 @@ def load(
 ) -> Predictor[Any]:
     """Load "cancer" or "sms" from `models/name`, or else the bundled one.
 
-    `corrections` names a table of texts and hosts whose labels overrule the sms model's.
+    `corrections` names a table of texts and contacts whose labels overrule the sms model's.
     With `flag="scam"`, only scams count as spam, and promotions pass.
     """
     model = loading.load(name, models).flagging(flag)

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.cors import CORSMiddleware
@@ -59,16 +60,13 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     add_status_routes(app, models, metrics, lifespan.is_ready)
     v2.add_metadata_routes(app, models, lifespan.is_ready)
     add_page(app)
-    app.openapi = cache(  # type: ignore[method-assign]
-        lambda: with_examples(
-            document(
-                app, [*map(describe, routes), *map(v2.describe, v2_routes)], bool(settings.api_keys)
-            ),
-            all_routes,
-            models,
-        )
-    )
 
+    @cache
+    def openapi() -> dict[str, Any]:
+        described = [*map(describe, routes), *map(v2.describe, v2_routes)]
+        return with_examples(document(app, described, bool(settings.api_keys)), all_routes, models)
+
+    app.openapi = openapi  # type: ignore[method-assign]
     service: ASGIApp = Dispatcher(app, fixed, keys, log)
     if settings.root_path:
         own_paths = [getattr(route, "path", "") for route in app.routes]

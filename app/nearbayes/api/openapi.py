@@ -38,12 +38,8 @@ class InvalidInput(BaseModel):
 
 def describe(route: PredictRoute) -> APIRoute:
     model = route.description
-    summary, request, answer, examples = (
-        model.summary,
-        model.item.kind,
-        model.answer,
-        model.examples,
-    )
+    summary, examples = model.summary, model.examples
+    request, answer = model.item.kind, model.answer
     if isinstance(route, BatchRoute):
         summary, answer = f"The same, for up to {route.max_items:,} items", model.batch_answer
         request = batch_type(f"{model.name.title()}Batch", request)

@@ -59,7 +59,7 @@ corrections_option = click.option(
     metavar="FILE",
     type=click.Path(dir_okay=False, path_type=Path),
     envvar="NEARBAYES_CORRECTIONS",
-    help="For sms: a table of texts and hosts, whose labels overrule the model.",
+    help="For sms: a table of texts, hosts, links, phones and senders that overrules the model.",
 )
 table_options = _together(
     click.option(

@@ -1,3 +1,5 @@
+"""`nearbayes predict`: score a file, or messages on the command line."""
+
 import os
 import sys
 from collections.abc import Iterator

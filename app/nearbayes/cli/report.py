@@ -1,3 +1,5 @@
+"""`nearbayes report`: write the model report."""
+
 from pathlib import Path
 
 import click

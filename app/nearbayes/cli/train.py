@@ -1,3 +1,5 @@
+"""`nearbayes train`: fit a model and write its folder."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 

@@ -26,9 +26,8 @@ class ChangedRows:
             return
         added: Any = origin.numbers, was, old.probability, now, new.probability, new.warnings
         numbers, *answers = ([column[at] for at in changed] for column in added)
-        cells: list[Any] = [
-            [each[origin.places[at]] for at in changed] for each in origin.chunk.cells
-        ]
+        places = [origin.places[at] for at in changed]
+        cells: list[Any] = [[column[place] for place in places] for column in origin.chunk.cells]
         # The writers know the columns of one prediction, so the others go with the file's own.
         cells += [numbers, *answers[:2]]
         texts = [list(map(text_of, column)) for column in cells]

@@ -82,12 +82,8 @@ def _escaped(cells: Sequence[str], separator: str) -> Sequence[str]:
     if any(sign in whole for sign in "=+@-"):
         cells = [c if c[:1].isalnum() or not _FORMULA.match(c) else f"'{c}" for c in cells]
     if any(mark in whole for mark in f'{separator}"\r\n'):
-        cells = [
-            '"' + c.replace('"', '""') + '"'
-            if separator in c or '"' in c or "\n" in c or "\r" in c
-            else c
-            for c in cells
-        ]
+        needs_quotes = re.compile(f'[{separator}"\r\n]').search
+        cells = ['"' + c.replace('"', '""') + '"' if needs_quotes(c) else c for c in cells]
     return cells
 
 

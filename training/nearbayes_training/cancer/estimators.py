@@ -24,7 +24,7 @@ SCALERS = {
     "standard": StandardScaler,
     "log": lambda: make_pipeline(FunctionTransformer(np.log), StandardScaler()),
 }
-_HELD_OUT_ROWS = 2500  # a class: plenty for two coefficients, and keeps fitting linear in the rows
+_HELD_OUT_ROWS = 2500  # So many of each class are plenty, and keep the time linear in the rows.
 _MAX_LOG_ODDS = 36  # past this, a probability rounds to exactly 1
 _FAMILIAR_SHARE = 0.99
 
@@ -141,7 +141,7 @@ class CytologyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.complete, self.lacking, self.threshold = complete, lacking, threshold
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "views_" in state:  # format 1's first pipelines hold neither
+        if "views_" in state:  # The pipelines of 0.1.0 lack these two fields.
             state = {"threshold": 0.5, "classes_": np.array(CANCER.labels)} | state
         super().__setstate__(state)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from nearbayes.core.quality import decision_quality, probability_quality, qualit
 from nearbayes_training.cancer.samples import Samples
 
 FOLDS = 10
-_ENOUGH_TEST_ROWS = 2500  # a class; further folds add time and no precision worth having
+_ENOUGH_TEST_ROWS = 2500  # Past this many of each class, further folds only add time.
 _RESAMPLES = 500
 Fit = Callable[[Samples], Any]
 
@@ -33,17 +34,11 @@ class HeldOut:
 def cross_validate(fit: Fit, samples: Samples, repeats: int = 1) -> HeldOut:
     """`fit` gives a fitted estimator with a threshold; `samples` are canonical."""
     rarer = int(np.bincount(samples.malignant).min())
-    folds = min(FOLDS, -(-_ENOUGH_TEST_ROWS * FOLDS // rarer))
-    splits = [
-        split
-        for seed in range(repeats)
-        for split in islice(
-            GroupKFold(FOLDS, shuffle=True, random_state=seed).split(
-                samples.scores, groups=samples.patients
-            ),
-            folds,
-        )
-    ]
+    folds = min(FOLDS, ceil(_ENOUGH_TEST_ROWS * FOLDS / rarer))
+    splits: list[Any] = []
+    for seed in range(repeats):
+        splitter = GroupKFold(FOLDS, shuffle=True, random_state=seed)
+        splits += islice(splitter.split(samples.scores, groups=samples.patients), folds)
     columns = []
     for train, test in tqdm(splits, "Cross-validating", unit="fold"):
         model = fit(samples[train])

@@ -15,7 +15,7 @@ MIN_PATIENTS = 10  # of each class
 WITHOUT_BARE_NUCLEI = tuple(column for column in ALL_COLUMNS if column != BARE_NUCLEI)
 _SEARCH_ROWS = 1500
 _MISSED_SHARE = 0.01
-_LEAST_RISK = 0.2  # of the average sample's
+_LEAST_RISK = 0.2  # The threshold is at least this share of the average sample's risk.
 _KS = (25, 15, 9, 5, 3)
 
 

@@ -83,9 +83,8 @@ def written_out_of_fold(messages: Messages, flagged: NDArray[np.bool_]) -> dict[
         measured["written_by_language"][language] = tallies
     for name, topic in SMALL_SITE_TOPICS.items():
         rows = corpora.written_on(topic, messages)
-        measured[f"written_{name}"] = _tally(
-            flagged[rows][is_reported(messages.texts[rows].tolist())]
-        )
+        reported = is_reported(messages.texts[rows].tolist())
+        measured[f"written_{name}"] = _tally(flagged[rows][reported])
     return measured
 
 

@@ -20,8 +20,10 @@ def without_contradictions(messages: Messages, of: Messages) -> Messages:
     """Without the near-copies of `of` that have the other label."""
     both = of + messages
     groups, spam = copy_groups(both.texts), both.spam
-    opposites = 2 * groups[: len(of)] + ~spam[: len(of)]
-    return messages[~np.isin((2 * groups + spam)[len(of) :], opposites)]
+    given, others = slice(len(of)), slice(len(of), None)
+    called_spam = np.isin(groups[others], groups[given][spam[given]])
+    called_ham = np.isin(groups[others], groups[given][~spam[given]])
+    return messages[~np.where(spam[others], called_ham, called_spam)]
 
 
 def folds_of(messages: Messages) -> NDArray[Any]:

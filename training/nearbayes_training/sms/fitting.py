@@ -101,9 +101,8 @@ class Fitting:
         shifts, spam = default_shifts(), self.messages.spam
 
         def lessons(chosen: Any) -> list[Lesson]:
-            return [
-                Lesson(rows_of(self.held_out, chosen), spam[chosen], is_spam(calibration.kinds))
-            ]
+            seen = rows_of(self.held_out, chosen)
+            return [Lesson(seen, spam[chosen], is_spam(calibration.kinds))]
 
         if self.messages.own.all():
             of_text = [name for name in shifts.table if name not in SENDER_SIGNALS]

@@ -23,21 +23,26 @@ def card_gauges(cards: Iterable[Card]) -> Iterator[Metric]:
     for card in cards:
         if card.trained_at:
             trained.add_metric([card.name], card.trained_at.timestamp())
-        negative, positive = MODELS[card.name].labels
         for flag, part in _HELD_OUT.items():
             # A card may lack the part, or be edited there, as no checksum covers its quality.
             with suppress(KeyError, TypeError, ValueError):
                 bins = card.quality[part]["reliability"]
-                rows = [each["rows"] for each in bins]
-                mean.add_metric(
-                    [card.name, flag], fmean([each["predicted"] for each in bins], rows)
-                )
-                is_unsure = [_UNSURE_FROM <= each["from"] < _UNSURE_TO for each in bins]
-                negatives = [each["rows"] * (1 - each["observed"]) for each in bins]
-                positives = [each["rows"] * each["observed"] for each in bins]
-                unsure.add_metric([card.name, flag, negative], fmean(is_unsure, negatives))
-                unsure.add_metric([card.name, flag, positive], fmean(is_unsure, positives))
+                mean.add_metric([card.name, flag], _mean_probability(bins))
+                for label, ratio in zip(MODELS[card.name].labels, _unsure(bins), strict=True):
+                    unsure.add_metric([card.name, flag, label], ratio)
     yield from (trained, mean, unsure)
+
+
+def _mean_probability(bins: list[dict[str, float]]) -> float:
+    return fmean([each["predicted"] for each in bins], [each["rows"] for each in bins])
+
+
+def _unsure(bins: list[dict[str, float]]) -> tuple[float, float]:
+    """The share of the negative rows that scored near the middle, and of the positive ones."""
+    is_unsure = [_UNSURE_FROM <= each["from"] < _UNSURE_TO for each in bins]
+    negatives = [each["rows"] * (1 - each["observed"]) for each in bins]
+    positives = [each["rows"] * each["observed"] for each in bins]
+    return fmean(is_unsure, negatives), fmean(is_unsure, positives)
 
 
 def _gauge(name: str, about: str, *labels: str) -> GaugeMetricFamily:

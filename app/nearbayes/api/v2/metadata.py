@@ -60,7 +60,8 @@ def add_metadata_routes(app: FastAPI, models: ServedModels, is_ready: Callable[[
     for version, extra in (("", None), (VERSIONED, VERSION_PARAMETER)):
         path, owner = f"/models/{{name}}{version}", "version" if version else "model"
         router.get(path, name=f"{owner}_metadata", openapi_extra=extra)(model_metadata)
-        router.get(f"{path}/ready", name=f"{owner}_ready", openapi_extra=extra, responses=draining)(
-            model_ready
+        ready = router.get(
+            f"{path}/ready", name=f"{owner}_ready", openapi_extra=extra, responses=draining
         )
+        ready(model_ready)
     app.include_router(router)

@@ -33,7 +33,7 @@ def evidence(distances: Floats, weighting: str) -> Floats:
     else:
         if weighting == "rank":
             distances = distances / np.arange(1, distances.shape[2] + 1)
-        # Far from the benign rows speaks for malignancy. On top of both, the share is one half.
+        # Being far from the benign rows speaks for malignancy. The 1e-9 makes 0 / 0 one half.
         toward, against = np.add.reduce(distances, axis=2, initial=1e-9).T
     share: Floats = toward / (toward + against)
     return share

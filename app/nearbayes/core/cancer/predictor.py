@@ -26,6 +26,7 @@ _WARNINGS: tuple[tuple[str, ...], ...] = (
     ("missing_bare_nuclei",),
     ("missing_bare_nuclei", "unfamiliar_sample"),
 )
+"""A sample's place here is 1 if it is unfamiliar, plus 2 if it lacks bare_nuclei."""
 
 
 class _View:

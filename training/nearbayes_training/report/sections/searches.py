@@ -68,9 +68,10 @@ def _described(settings: Mapping[str, Any]) -> str:
 
 def sms() -> Iterator[str]:
     yield paragraph(
-        "Settings were chosen on the transfer check: train without SmishX, then score real texts "
-        "from sources that training never saw. Cross-validation would reward learning the "
-        "corpora's own habits. The plots use the sources that hold both spam and ham."
+        "The transfer check trains without SmishX, then scores real texts from sources that "
+        "training never saw. Cross-validation would reward learning the corpora's own habits. "
+        "Settings were chosen on one half of each source. The plots show the other half, of the "
+        "sources that hold both spam and ham."
     )
     sweep = sources.alpha_sweep()
     figure = _transfer(sweep, "Smoothing, alpha")

@@ -38,8 +38,8 @@ def summary() -> Iterator[str]:
     share = {name: each["flagged"] / each["texts"] for name, each in checked.items()}
     weakest = min(_SPAM.keys() & share, key=lambda name: share[name])
     yield paragraph(
-        "SmishX is a public set of texts that people in the US reported or published, and NUS is "
-        "a corpus of chat from the National University of Singapore. "
+        "SmishX is a public set of real scams, adverts and legitimate texts, and NUS is a corpus "
+        "of chat from the National University of Singapore. "
         f"The SMS recipe, trained without SmishX, catches {share['smishx_scams']:.0%} of SmishX's "
         f"scams and flags {share['smishx_legitimate']:.0%} of its legitimate texts. Its lowest "
         f"catch below is {share[weakest]:.0%} ({_SPAM[weakest]}). These are real texts from "

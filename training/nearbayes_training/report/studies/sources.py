@@ -71,13 +71,12 @@ def alpha_sweep() -> dict[float, BySource]:
 
 def learning_curve() -> dict[int, BySource]:
     """By the number of invented texts in training."""
-    return {
-        int((train.origins == "written").sum()): (
-            in_use() if share == 1 else across_sources(tuned_scorer(train))
-        )
-        for share in (0, 0.125, 0.5, 1)
-        for train in [checks.transfer_corpus(share)]
-    }
+    curve = {}
+    for share in (0, 0.125, 0.5, 1):
+        train = checks.transfer_corpus(share)
+        written = int((train.origins == "written").sum())
+        curve[written] = in_use() if share == 1 else across_sources(tuned_scorer(train))
+    return curve
 
 
 def gain_interval(one: BySource, other: BySource, false_alarms: float) -> Floats:

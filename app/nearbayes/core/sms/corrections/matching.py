@@ -31,11 +31,9 @@ class Matcher:
         if blocked := self._contacts.blocked_link_or_phone(reading):
             return blocked
         text_row, spam_template = self._texts.covering(reading)
-        if (
-            row := text_row
-            or self._contacts.blocked_host(reading)
-            or self._contacts.trusted(reading)
-        ):
+        if text_row:
+            return text_row
+        if row := self._contacts.blocked_host(reading) or self._contacts.trusted(reading):
             return row
         # A scam that copies a famous sender's notice must not condemn the true one.
         if spam_template and {link.reputation for link in reading.links} != {Reputation.WELL_KNOWN}:

@@ -23,7 +23,7 @@ class TextRows:
         self._templates: set[str] = set()
         self._by_wording: dict[tuple[str, str], Row] = {}
         self._by_template: dict[tuple[str, str], tuple[Row, int]] = {}
-        """Like the last, it is keyed with the contacts too. Each row has its count of letters."""
+        """Both are keyed with the contacts too. Here each row comes with its count of letters."""
         self._spam: dict[str, Row] = {}
         """The templates that are spam whatever their contacts."""
         self._spam_hosts: set[tuple[str, str]] = set()

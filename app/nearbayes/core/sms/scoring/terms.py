@@ -70,6 +70,7 @@ def count_of(keys: bytes) -> int:
 def _keys_of_form(
     scheme: str, host: str, site: str, reputation: Reputation, path_length: int
 ) -> bytes:
+    # Every folder has learnt these spellings, so none may change.
     terms = [f"standing {reputation.value}"]
     if reputation == Reputation.WELL_KNOWN and is_local(host):
         return _key(terms[0])  # What is odd on the web, such as a bare address, is usual at home.
