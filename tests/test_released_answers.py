@@ -5,7 +5,6 @@ A digest here may change only with a fix to a fault in reading, which CHANGELOG.
 
 import hashlib
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -17,7 +16,7 @@ from nearbayes.core.sms.released.words import text_features
 from nearbayes.core.sms.scoring.terms import runs_of
 from nearbayes.core.sms.text.reader import Reader
 from support import needs_nltk_data
-from varied_texts import near_links, varied_texts
+from varied_texts import every_character, near_links, varied_texts
 
 RELEASED = Path(__file__).with_name("released")
 TEXTS = varied_texts()
@@ -33,13 +32,8 @@ def test_every_features_name_has_a_released_folder():
 
 
 def test_the_reader_yields_the_same_terms():
-    codes = [*range(0xD800), *range(0xE000, 0x20100), *range(0x2F800, sys.maxunicode, 97)]
-    every_character = [
-        "".join(f"a{chr(code)}{chr(code)} " for code in codes[at : at + 500])
-        for at in range(0, len(codes), 500)
-    ]
     reader = Reader(read_folder(RELEASED / "format-1-any-script/sms")[1])
-    readings = reader.read(TEXTS + near_links() + every_character)
+    readings = reader.read(TEXTS + near_links() + every_character())
     links = [[[link.host, link.reputation] for link in each.links] for each in readings]
     assert digest(links) == "11b148d5e0f9f517"
     assert digest([run.keys.tolist() for run in runs_of(readings)]) == "261f33718d4f9254"

@@ -2,6 +2,7 @@
 
 import random
 import string
+import sys
 from itertools import product
 
 _WORDS = """the a to you your is at on in me us call now free win won prize claim cash bank account
@@ -56,3 +57,11 @@ def near_links():
     endings = "com Com top Top in In me live Live uk py zip zz pl рф".split()
     parts = product(["", "http://", "jo@"], names, dots, endings, ["", "/", "/a8Kd", "/r?u=http:"])
     return [f"see {''.join(each)} now" for each in parts]
+
+
+def every_character():
+    codes = [*range(0xD800), *range(0xE000, 0x20100), *range(0x2F800, sys.maxunicode, 97)]
+    return [
+        "".join(f"a{chr(code)}{chr(code)} " for code in codes[at : at + 500])
+        for at in range(0, len(codes), 500)
+    ]
