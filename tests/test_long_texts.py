@@ -36,3 +36,10 @@ def test_memory_does_not_grow_with_a_batch_of_long_texts(folder):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12_000_000
+
+
+def test_a_huge_batch_is_scored_and_corrected_as_its_parts_are(tmp_path):
+    (table := tmp_path / "corrections.csv").write_text("label,host\nscam,h3.example\n")
+    model = nearbayes.load("sms", corrections=table)
+    texts = [f"See h{number}.example/r" if number % 2 else "🎉" for number in range(7)]
+    assert model.predict(texts * 1500).records() == model.predict(texts).records() * 1500

@@ -39,7 +39,7 @@ class Fitting:
         self.threshold = 0.5 if messages.own.all() else default_shifts().threshold
         known = knowledge(messages)
         reader = Reader(known)
-        readings = np.fromiter(reader.read(messages.texts), object)
+        readings = np.fromiter(reader.read_lazily(messages.texts), object)
         self.vocabulary = Vocabulary.of(readings.tolist())
         presence = self.vocabulary.presence(readings.tolist())
         self.messages = self._with_languages(messages, readings, presence)

@@ -65,7 +65,8 @@ def knowledge(messages: Messages) -> Arrays:
     # Of equal texts, only the last counts.
     rows = dict(zip(messages.texts, zip(messages.spam, messages.own, strict=True), strict=True))
     ham, spam = Counter[str](), Counter[str]()
-    for reading, (is_spam, is_own) in zip(reader.read(rows), rows.values(), strict=True):
+    readings = reader.read_lazily(rows)
+    for reading, (is_spam, is_own) in zip(readings, rows.values(), strict=True):
         for site in {link.site for link in reading.links}:
             if is_spam:
                 spam[site] += 1

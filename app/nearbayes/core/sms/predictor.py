@@ -94,7 +94,8 @@ class SmsPredictor(Predictor[SmsPrediction]):
         """The row of the corrections that decides a message, by the message's number."""
         if not self._matcher:
             return {}
-        readings = scores.readings or self._matcher.reader.read(each.text for each in batch)
+        texts = (each.text for each in batch)
+        readings = scores.readings or self._matcher.reader.read_lazily(texts)
         found = map(self._matcher.covering, readings, (each.sender for each in batch))
         return {number: row for number, row in enumerate(found) if row}
 

@@ -19,7 +19,7 @@ class Scores(NamedTuple):
     """A row for each message, and a column for each kind."""
     unfamiliar: list[bool]
     readings: list[Reading]
-    """They are passed on so that corrections needn't read again. It is empty without a reader."""
+    """They are passed on, if the scorer has kept them, so that corrections needn't read again."""
 
 
 class Scorer(Protocol):

@@ -12,7 +12,6 @@ from nearbayes.core.sms.text.reader import Reader, Reading
 
 _LEAST_LETTERS_TO_CONDEMN = 12  # "Look here: <link>" says too little to condemn every other link.
 _MOST_NEW_LETTERS = 10  # If a copy's codes could add more, words could hide in them.
-_ROWS_AT_ONCE = 2000
 
 
 class TextRows:
@@ -27,10 +26,8 @@ class TextRows:
         self._spam: dict[str, Row] = {}
         """The templates that are spam whatever their contacts."""
         self._spam_hosts: set[tuple[str, str]] = set()
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[start : start + _ROWS_AT_ONCE]
-            for row, reading in zip(some, reader.read(row.value for row in some), strict=True):
-                self._add(row, reading)
+        for row, reading in zip(rows, reader.read_lazily(row.value for row in rows), strict=True):
+            self._add(row, reading)
 
     def _add(self, row: Row, reading: Reading) -> None:
         template, wording = template_of(reading), wording_of(reading)

@@ -30,6 +30,7 @@ from nearbayes.core.sms.text.tokens import Places
 
 FEATURES = "any-script-2"
 """What training writes on the card. A folder of `any-script-1` merely lacks some arrays."""
+_MOST_AT_ONCE = 10_000
 
 
 class Observations(NamedTuple):
@@ -84,10 +85,21 @@ class BayesScorer:
     def score(self, messages: Sequence[Message]) -> Scores:
         if not messages:
             return Scores(self.priors.by_length[:0], [], [])
+        if len(messages) > _MOST_AT_ONCE:
+            return self._score_in_parts(messages)
         readings = self.reader.read([message.text for message in messages])
         seen = observe(readings, [message.sender for message in messages], self.tables, self.grade)
         chances = softmax(self.priors.log_joint(seen))
         return Scores(chances, (seen.languages == UNFAMILIAR).tolist(), readings)
+
+    def _score_in_parts(self, messages: Sequence[Message]) -> Scores:
+        """It keeps no readings, which would take more memory than the texts do."""
+        chances, unfamiliar = np.empty((len(messages), self.priors.by_length.shape[1])), []
+        for start in range(0, len(messages), _MOST_AT_ONCE):
+            part = self.score(messages[start : start + _MOST_AT_ONCE])
+            chances[start : start + _MOST_AT_ONCE] = part.chances
+            unfamiliar += part.unfamiliar
+        return Scores(chances, unfamiliar, [])
 
     def explain(self, message: Message, flagged_kinds: Mask) -> dict[str, Any]:
         """Adds the terms, the links and the sender in turn, and says what each did to the odds."""

@@ -1,6 +1,7 @@
 """The one reader of texts, for scoring, explanations, corrections and training."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -15,6 +16,8 @@ from nearbayes.core.sms.text.glance import BROKEN_DOT, SPACED_OUT, glance_at
 from nearbayes.core.sms.text.links import Link, LinkFinder
 from nearbayes.core.sms.text.phones import phone_numbers
 from nearbayes.core.sms.text.sites import Sites, lines_of
+
+_TEXTS_AT_ONCE = 1000
 
 
 class Reading(msgspec.Struct, gc=False):
@@ -55,7 +58,15 @@ class Reader:
             return cls(arrays)
 
     def read(self, texts: Iterable[str]) -> list[Reading]:
-        originals = list(texts)
+        return list(self.read_lazily(texts))
+
+    def read_lazily(self, texts: Iterable[str]) -> Iterator[Reading]:
+        """It holds only a few readings at a time, however many texts there are."""
+        remaining = iter(texts)
+        while some := list(islice(remaining, _TEXTS_AT_ONCE)):
+            yield from self._read_together(some)
+
+    def _read_together(self, originals: list[str]) -> list[Reading]:
         folded = list(map(fold, originals))
         readings = list(map(Reading, originals, folded))
         for number, signs in glance_at(folded, self.sites.endings).items():
