@@ -43,6 +43,7 @@ class Vocabulary:
                 if key not in worth_of:
                     worth_of[key] = _worth(run.tokens.spelling(first))
 
+        # Each sort's keys are let go as soon as they are counted.
         counted = [np.unique(np.concatenate(found.pop(0)), return_counts=True) for _ in range(3)]
         keys, uses = map(np.concatenate, zip(*counted, strict=True))
         sorts = np.repeat([TOKEN, PAIR, LINK], [len(each) for each, _ in counted])

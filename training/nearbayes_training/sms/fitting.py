@@ -37,6 +37,7 @@ class Fitting:
         self._alpha = alpha
         # The default threshold allows for the corpora holding far more spam than an inbox does.
         self.threshold = 0.5 if messages.own.all() else default_shifts().threshold
+        self._folds = folds_of(messages)
         known = knowledge(messages)
         reader = Reader(known)
         readings = np.fromiter(reader.read_lazily(messages.texts), object)
@@ -45,7 +46,6 @@ class Fitting:
         self.messages = self._with_languages(messages, readings, presence)
         self.examples = Examples.of(self.messages, presence)
         names = NameLearner(messages[~messages.own], reader)
-        self._folds = folds_of(messages)
         self.held_out = self._observe_out_of_fold(readings, names)
         everything = np.full(len(messages), True)
         self.calibration = calibrate(self.examples, self.held_out.evidence, everything)

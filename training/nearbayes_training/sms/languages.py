@@ -27,8 +27,9 @@ class Votes:
     def of(cls, uses: NDArray[Any], sizes: NDArray[Any], vocabulary: Vocabulary) -> "Votes":
         """`uses` counts each language's texts with each term, and `sizes` all its texts."""
         rates = uses / np.maximum(sizes, 1)[:, None] ** _SIZE_POWER
-        shares = rates.max(axis=0) / np.maximum(rates.sum(axis=0), 1e-9)
-        homes = rates.argmax(axis=0)
+        highest = rates.max(axis=0)
+        shares = highest / np.maximum(rates.sum(axis=0), 1e-9)
+        homes = (rates == highest).argmax(axis=0)  # `rates.argmax` would copy them all.
         # The more of a language's words were seen once only, the more will be new in the next text.
         words = uses[:, vocabulary.worths > 0]
         new = ((words == 1).sum(axis=1) + 1) / (words.sum(axis=1) + 2)
