@@ -23,6 +23,12 @@ def models(tmp_path):
     return shutil.copytree(ROOT / "models", tmp_path / "models")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, or one process would be left to finish them alone."""
+    slowest = ("test_retraining.py", "test_sms_model.py", "test_report.py", "test_docs.py")
+    items.sort(key=lambda item: item.path.name not in slowest)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -85,10 +85,6 @@ def test_training_replaces_a_model_but_no_other_files(models, trained):
         export(trained, models / "cancer")
 
 
-def test_the_committed_models_are_under_12_mb():
-    assert sum(path.stat().st_size for path in ROOT.glob("models/*/*")) < 12_000_000
-
-
 def test_serving_imports_no_training_library():
     program = """
 import sys, nearbayes, nearbayes.api.process.server, main

@@ -547,6 +547,7 @@ def test_the_sender_counts_and_scams_only_lets_a_promotion_pass(page, server):
     assert run_curl(page) == answer
 
     page.get_by_role("link", name="Many messages").click()
+    expect(page.locator("#lines")).to_be_visible()
     page.get_by_role("checkbox", name="Scams only").check()
     check_messages(page, [PROMOTION])
     expect(verdict(page)).to_have_text("1 message: 0 scams, 1 other")

@@ -42,6 +42,7 @@ def links(text):
         ("https://amazon.com😀", "amazon.com"),
         ("hotdates.theater", "hotdates.theater"),
         ("win at 88888.top", "88888.top"),
+        ("rebook at kwikpost.info today", "kwikpost.info"),
         ("Go to amazon.com.Thanks", "amazon.com"),
         ("Go to amazon.com. Live now", "amazon.com"),
         ("http://203.0.113.9/login", "203.0.113.9"),

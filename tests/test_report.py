@@ -92,7 +92,7 @@ def test_the_summarys_figures_are_those_of_the_models_pages():
     manual = "".join((ROOT / f"docs/{name}-model.md").read_text() for name in ("cancer", "sms"))
     page = "".join(summary())
     rows = re.findall('<th scope="row">(.*?)</th><td>(.*?)</td><td>(.*?)%</td>', page)
-    assert len(rows) == 13
+    assert len(rows) == 14
     for name, count, share in rows:
         (stated,) = re.findall(rf"\| {unescape(name)}[^|]*\| {count} \| ([\d.]+)%", manual)
         assert float(share) == round(float(stated), 1)

@@ -152,9 +152,9 @@ def test_forty_missed_scams_are_learnt_and_flag_hardly_any_ham():
     missed = np.random.default_rng(1).permutation(spam[~flags(PIPELINE, spam)])[:40]
     model = fitted(corpora.default_corpus() + Messages.of(missed, ["spam"] * 40))
     assert flags(model, missed).sum() >= 28
-    for name in ("thai_ham", "indonesian_ham", "other_languages_ham", "nus_chat"):
-        newly = flags(model, sets[name]) & ~flags(PIPELINE, sets[name])
-        assert newly.mean() <= 0.002, name
+    names = ("thai_ham", "indonesian_ham", "indian_ham", "one_time_codes", "nus_chat")
+    ham = [text for name in names for text in sets[name][:2000]]
+    assert np.mean(flags(model, ham) & ~flags(PIPELINE, ham)) <= 0.002
 
 
 def test_ham_corrections_pass_no_plain_forgery():

@@ -6,11 +6,11 @@ import pytest
 import nearbayes
 from nearbayes_training.sms import corpora
 from nearbayes_training.sms.classifier import SpamClassifier
-from support import ROOT, SPAM
+from support import ROOT
 
 MODEL = nearbayes.load("sms")
 PHONE, SHORT_CODE, NAME, EMAIL = "+44 7700 900123", "72975", "VM-HDFCBK", "alerts@bank.example"
-ALERT = "A payment of £367 was approved on your card. Not you? Call 020 7946 0957"
+ALERT = "Your card ending 4417 was used for £367 at Argos. Not you? Call 0800 111 4417"
 SCAM = "USPS: your parcel is on hold. Confirm your address at https://usps-redeliver4.top/a"
 ADVERT = "20% off all shoes this weekend. Reply STOP to opt out"
 WRITTEN = corpora.written()[corpora.written().languages == "en"][::8]
@@ -63,7 +63,9 @@ def test_a_users_rows_teach_what_a_sender_means_but_a_name_earns_little_trust():
     asked = [{"text": ALERT, "sender": sender} for sender in (None, EMAIL, PHONE)]
     alone, by_email, by_phone = model.predict_proba(asked)[:, 1]
     assert by_email < alone < by_phone
-    assert model.predict(sent_from(NAME, [SCAM, SPAM])).all()
+    plain = WRITTEN.texts[model.predict_proba(WRITTEN.texts)[:, 1] >= 0.9]
+    assert len(plain) > 100
+    assert model.predict(sent_from(NAME, plain)).all()
 
 
 def test_a_promotion_passes_when_only_scams_are_flagged():

@@ -31,7 +31,7 @@ spec:
             matchLabels: {app.kubernetes.io/name: nearbayes}
       containers:
         - name: nearbayes
-          image: registry.example/nearbayes:0.2.0 # the image that you built and pushed
+          image: registry.example/nearbayes:0.3.0 # the image that you built and pushed
           ports:
             - {name: http, containerPort: 8000}
           envFrom:

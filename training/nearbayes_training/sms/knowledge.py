@@ -32,6 +32,7 @@ SITE_SOURCES = [
     ),
 ]
 _WORD = re.compile(r"(?<![\w.-])[a-z]+(?![\w-]|\.\w)")  # It is no part of a host.
+_ENDING = re.compile(r"\.([a-z]+)/")
 _LEAST_TEXTS = 3
 _FEW_ROWS = 2000
 
@@ -40,8 +41,12 @@ def as_lines(names: Iterable[str]) -> NDArray[np.uint8]:
     return np.frombuffer("\n".join(sorted(names)).encode(), np.uint8)
 
 
-def _common_words(texts: Iterable[str]) -> NDArray[np.uint8]:
-    uses = Counter(word for text in texts for word in set(_WORD.findall(fold(text).lower())))
+def _uses(pattern: re.Pattern[str], texts: Iterable[str]) -> Counter[str]:
+    """How many of the texts hold each match."""
+    return Counter(word for text in texts for word in set(pattern.findall(fold(text).lower())))
+
+
+def _common(uses: Counter[str]) -> NDArray[np.uint8]:
     return as_lines(word for word, count in uses.items() if count >= _LEAST_TEXTS)
 
 
@@ -49,8 +54,11 @@ def _common_words(texts: Iterable[str]) -> NDArray[np.uint8]:
 def _prior_knowledge() -> Arrays:
     """The words come from the invented texts, so they hold nothing of a user's."""
     texts = written()
-    chat = texts[(texts.labels == "personal") & (texts.languages == "en")]
-    words = {"everyday_words": _common_words(texts.texts), "chat_words": _common_words(chat.texts)}
+    english = texts[texts.languages == "en"]
+    in_chat = _uses(_WORD, english.texts[english.labels == "personal"])
+    # After a dot, a word such as "top" is likelier to end a link than to start a sentence.
+    in_chat -= _uses(_ENDING, english.texts)
+    words = {"everyday_words": _common(_uses(_WORD, texts.texts)), "chat_words": _common(in_chat)}
     with np.load(SITES) as sites:
         return dict(sites) | words | {"learnt_sites": as_lines([])}
 

@@ -32,8 +32,10 @@ SHIFTS = Path(__file__).with_name("shifts.json")
 COLUMNS = ("personal", "service", "promotion", "scam", "padded")
 SENDER_SIGNALS = [f"sent from: {form}" for form in SENDER_FORMS[1:]]
 _SHORT_TEXT = 10  # bytes
-# Anyone can forge these, so neither may move any column further than this.
-_FORGEABLE, _MOST_TRUST = ("sent from: name", "sent from: short_code"), 1
+# Anyone can forge these senders, so they may speak for a text only a little.
+_FORGEABLE = ("sent from: name", "sent from: short_code")
+_FORGEABLE_LIMITS = [(-np.inf, 1), (-np.inf, 1), (0, 1), (0, np.inf), (0, np.inf)]  # By column.
+_NO_LIMITS = [(-np.inf, np.inf)] * len(COLUMNS)
 Signals = dict[str, Any]
 
 
@@ -133,8 +135,8 @@ class Shifts:
             return float(total), slopes
 
         start = np.array([self.table[name] for name in names])
-        limits = np.array([[_MOST_TRUST if name in _FORGEABLE else np.inf] for name in names])
-        bounds = list(zip((-limits - start).ravel(), (limits - start).ravel(), strict=True))
+        limits = [_FORGEABLE_LIMITS if name in _FORGEABLE else _NO_LIMITS for name in names]
+        bounds = np.reshape(limits, (-1, 2)) - start.reshape(-1, 1)
         moves = minimize(loss, np.zeros(start.size), jac=True, bounds=bounds, tol=1e-10).x
         rows = (start + moves.reshape(start.shape)).round(2) + 0.0
         return replace(self, table=self.table | dict(zip(names, rows.tolist(), strict=True)))
