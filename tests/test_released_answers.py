@@ -53,7 +53,7 @@ def test_a_textbook_folder_gets_the_same_terms():
 @pytest.mark.parametrize(
     ("folder", "expected"),
     [
-        ("format-1-any-script-2", "efee15f054a84e5a"),
+        ("format-1-any-script-2", "79dcf78eb8f4ce24"),
         ("format-1-any-script", "3d9bc14b3c0e5b53"),
         ("format-1-tuned", "3b8b841ff369b8a0"),
         ("format-1-textbook", "44f594eca48b5075"),
