@@ -38,10 +38,9 @@ def length_of(reading: Reading) -> int:
 
     Being short is a sign of chat only if there is nothing to tap or to call.
     """
-    length = len(reading.original.encode())
-    if length >= LONG_TEXT or reading.links or _LONG_NUMBER.search(reading.words):
+    if reading.links or len(reading.original) >= LONG_TEXT or _LONG_NUMBER.search(reading.words):
         return LONG_TEXT
-    return length
+    return min(len(reading.original.encode()), LONG_TEXT)
 
 
 def form_number(sender: str | None) -> int:
