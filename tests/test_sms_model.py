@@ -290,6 +290,11 @@ def test_a_model_trained_on_ham_and_spam_alone_has_no_categories(tmp_path):
         train_sms("tuned", own[~own.spam], alone=True)
 
 
+def test_corpora_with_no_scam_can_be_fitted():
+    written = corpora.written()[::100]
+    assert fitted(written[labels_of(written.labels) != "scam"]).predict([SCAM]) == ["spam"]
+
+
 def test_a_model_trained_on_chinese_matches_a_phrase_inside_a_longer_clause():
     places = ["北京", "上海", "广州", "深圳", "成都", "杭州", "南京", "武汉", "西安", "重庆"]
     texts = [f"{place}代开发票" for place in places] + [f"{place}今天下雨" for place in places]

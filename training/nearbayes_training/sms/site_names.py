@@ -27,7 +27,7 @@ class NameLearner:
     """Learns from real sites' hosts and from the unknown hosts in the corpora, never a user's."""
 
     def __init__(self, corpora: Messages, reader: Reader) -> None:
-        texts = corpora if len(corpora) else written()
+        texts = corpora if "scam" in labels_of(corpora.labels) else written()
         is_scam = labels_of(texts.labels) == "scam"
         # An advert may link to a genuine shop or to a casino, so it teaches nothing.
         useful = is_scam | ~texts.spam
