@@ -14,14 +14,14 @@ POINTS = 100
 """This many make 1 in log odds."""
 # Real scams' hosts look plainer than the invented ones, so the grades lie below even odds.
 _LOWEST_POINTS, _POINTS_A_GRADE = -200, 30
-_EACH_RUN = re.compile(r"(?=(...))")  # It finds runs of three characters, which overlap.
+_RUN = 3  # characters
 _MIXED = re.compile(r"[0-9](?<=[a-z].)[0-9]*[a-z]")
 
 
 def traits_of(host: str) -> list[str]:
     """Its ending, each run of a few characters, and whether digits stand among its letters."""
     host = f"^{host.removeprefix('www.')}$"
-    runs = _EACH_RUN.findall(host)
+    runs = [host[start : start + _RUN] for start in range(len(host) - _RUN + 1)]
     return [*runs, f"ending {host.rpartition('.')[2]}", f"mixed {bool(_MIXED.search(host))}"]
 
 

@@ -11,7 +11,9 @@ import msgspec
 
 LETTERS = "a-zA-Z\u00c0-\u1fff\u3040-\ud7ff\U00020000-\U0003ffff"
 """The letters of folded text, as the inside of a regular expression's character class."""
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_FIRST_IDEOGRAPH = 0x3400
+# These are the later characters that folding may change. Ideographs and Hangul stay as they are.
+_LATER = re.compile("[\ua000-\uabff\ud7a4-\U0010ffff]+")
 
 
 class _Table(msgspec.Struct):
@@ -20,7 +22,7 @@ class _Table(msgspec.Struct):
 
 _FOLDS = msgspec.json.decode(Path(__file__).with_name("folds.json").read_bytes(), type=_Table).folds
 # `str.translate` is twice as quick with a list, but a list of all Unicode would take 40 MB.
-_BASIC_FOLDS = [_FOLDS.get(code, code) for code in range(0x10000)]
+_EARLY_FOLDS = [_FOLDS.get(code, code) for code in range(_FIRST_IDEOGRAPH)]
 
 
 def fold(text: str) -> str:
@@ -30,5 +32,4 @@ def fold(text: str) -> str:
     """
     if text.isascii() and text.isprintable():
         return text
-    folded = text.translate(_BASIC_FOLDS)
-    return _ASTRAL.sub(lambda character: character[0].translate(_FOLDS), folded)
+    return _LATER.sub(lambda stretch: stretch[0].translate(_FOLDS), text.translate(_EARLY_FOLDS))

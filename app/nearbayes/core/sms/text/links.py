@@ -14,7 +14,7 @@ from nearbayes.core.sms.text.sites import Reputation, Sites
 
 MARKER = "\x01"
 """Stands where a link was. Folding leaves none in a text."""
-HOSTS_REMEMBERED = 1024
+HOSTS_REMEMBERED = 2048
 _LONGEST_HOST = 253  # No longer one can be looked up.
 
 # Every repeat is bounded or can't restart inside itself, so any text takes linear time.

@@ -46,7 +46,7 @@ class Sites:
         self._open = lines_of(arrays, "open_sites")
         self._shorteners = lines_of(arrays, "shorteners")
         self._learnt = lines_of(arrays, "learnt_sites")
-        self._well_known = arrays["well_known_sites"].tobytes()
+        self._well_known = memoryview(arrays["well_known_sites"])
         self.common_endings = lines_of(arrays, "common_endings")
         self.endings = frozenset(rule.rpartition(".")[2] for rule in self._suffix_rules)
 
