@@ -64,7 +64,7 @@ def export(trained: TrainedModel, folder: Path) -> Card:
         card = _write(trained, new)
         _check_agreement(trained, new)
         if rollback := move_into_place(new, folder):
-            print(f"The old model is kept. To roll back: {rollback}", file=sys.stderr)
+            print(f"The old model is kept. To roll back: {rollback}", file=sys.stderr, flush=True)
     return card
 
 

@@ -24,7 +24,7 @@ from nearbayes_training.sms.knowledge import knowledge
 from nearbayes_training.sms.messages import Messages
 from nearbayes_training.sms.packing import pack
 from nearbayes_training.sms.shifts import SENDER_SIGNALS, Lesson, default_shifts
-from nearbayes_training.sms.site_names import NameLearner
+from nearbayes_training.sms.site_names import NameFitter, name_fitter
 
 _LEAST_WITH_SENDERS = 10  # Of ham, and of spam.
 _PULL = 2  # It takes a few rows to move a shift far from its default.
@@ -45,11 +45,11 @@ class Fitting:
         presence = self.vocabulary.presence(readings.tolist())
         self.messages = self._with_languages(messages, readings, presence)
         self.examples = Examples.of(self.messages, presence)
-        names = NameLearner(messages[~messages.own], reader)
-        self.held_out = self._observe_out_of_fold(readings, names)
+        fit_names = name_fitter(messages[~messages.own], reader)
+        self.held_out = self._observe_out_of_fold(readings, fit_names)
         everything = np.full(len(messages), True)
         self.calibration = calibrate(self.examples, self.held_out.evidence, everything)
-        self.arrays = known | names.fit() | self._tables(self.examples) | self._priors(everything)
+        self.arrays = known | fit_names(()) | self._tables(self.examples) | self._priors(everything)
 
     def held_out_probability(self, flag: Flag = "spam") -> Floats:
         """Each message's probability, from tables and priors that never saw it."""
@@ -73,13 +73,13 @@ class Fitting:
             languages[own] = corpora.language_names[seen.languages].tolist()
         return replace(messages, languages=languages)
 
-    def _observe_out_of_fold(self, readings: Any, names: NameLearner) -> Observations:
+    def _observe_out_of_fold(self, readings: Any, fit_names: NameFitter) -> Observations:
         parts = []
         for fold in np.unique(self._folds):
             test: list[Reading] = readings[self._folds == fold].tolist()
             tables = Tables(self._tables(self.examples[self._folds != fold]))
             hosts = {link.host for reading in test for link in reading.links}
-            parts.append(observe(test, [], tables, SiteNames(names.fit(without=hosts)).grade)[:-1])
+            parts.append(observe(test, [], tables, SiteNames(fit_names(hosts)).grade)[:-1])
         in_order = np.argsort(np.argsort(self._folds, kind="stable"))
         columns = [np.concatenate(column)[in_order] for column in zip(*parts, strict=True)]
         forms = np.array(list(map(form_number, self.messages.senders)))

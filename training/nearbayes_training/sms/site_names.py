@@ -1,6 +1,6 @@
 """Learning to tell a scam's host from a genuine site's by its name alone."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,19 +15,33 @@ from nearbayes.core.sms.text.reader import Reader
 from nearbayes.core.sms.text.sites import Reputation, lines_of
 from nearbayes_training.sms.corpora import written
 from nearbayes_training.sms.kinds import labels_of
+from nearbayes_training.sms.knowledge import knowledge
 from nearbayes_training.sms.messages import Messages
 
 GENUINE_HOSTS = Path(__file__).with_name("genuine_hosts.npz")  # scripts/build-sites writes it.
 _LEAST_HOSTS = 5  # A rarer trait isn't worth its memory.
 _REAL_SHARE = 0.3  # The real sites' hosts together weigh this much beside the corpora's.
 _FREEDOM = 0.1  # This is scikit-learn's C. Looser fits did worse on real scams' hosts.
+NameFitter = Callable[[Container[str]], Arrays]
+"""Gives the arrays that the server's `SiteNames` reads, learnt without the given hosts."""
 
 
-class NameLearner:
+def name_fitter(corpora: Messages, reader: Reader) -> NameFitter:
+    """Corpora with no scam can't teach names, so the invented texts then stand in for them."""
+    if "scam" in labels_of(corpora.labels):
+        return _NameLearner(corpora, reader).fit
+    return lambda _without: _from_invented_texts()
+
+
+@cache
+def _from_invented_texts() -> Arrays:
+    return _NameLearner(written(), Reader(knowledge(written()))).fit(without=())
+
+
+class _NameLearner:
     """Learns from real sites' hosts and from the unknown hosts in the corpora, never a user's."""
 
-    def __init__(self, corpora: Messages, reader: Reader) -> None:
-        texts = corpora if "scam" in labels_of(corpora.labels) else written()
+    def __init__(self, texts: Messages, reader: Reader) -> None:
         is_scam = labels_of(texts.labels) == "scam"
         # An advert may link to a genuine shop or to a casino, so it teaches nothing.
         useful = is_scam | ~texts.spam
@@ -41,8 +55,7 @@ class NameLearner:
         self._counter = CountVectorizer(analyzer=traits_of, min_df=_LEAST_HOSTS, dtype=np.float64)
         self._traits = self._counter.fit_transform(hosts)
 
-    def fit(self, without: Container[str] = ()) -> Arrays:
-        """The arrays that the server's `SiteNames` reads, learnt without those hosts."""
+    def fit(self, without: Container[str]) -> Arrays:
         is_scam = np.array([*self._is_a_scams.values(), *[False] * len(_genuine_hosts())])
         weights = np.full(len(is_scam), _REAL_SHARE * len(self._is_a_scams) / len(_genuine_hosts()))
         weights[: len(self._is_a_scams)] = [host not in without for host in self._is_a_scams]
