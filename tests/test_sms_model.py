@@ -1,4 +1,5 @@
 import json
+import unicodedata
 from collections import Counter
 
 import joblib
@@ -212,6 +213,12 @@ def test_an_unknown_site_is_graded_by_its_name():
     hosts = ["www.thesaltmarshcafe.co.uk", "secure-login4u.top", "www.thеsаltmаrshсаfе.co.uk"]
     texts = [f"have a look at this https://{host}/menu" for host in hosts]
     assert MODEL.predict(texts).labels == ["ham", "spam", "spam"]
+
+
+def test_a_texts_length_is_the_same_however_it_is_encoded():
+    text = "Café at noon, déjà vu"
+    forms = [text, unicodedata.normalize("NFD", text), text.replace(" ", "\xa0"), f"{text}\u200b"]
+    assert len(set(MODEL.predict(forms).probability)) == 1
 
 
 def test_a_few_foreign_words_and_a_number_are_ham():

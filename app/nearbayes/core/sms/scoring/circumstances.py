@@ -34,13 +34,14 @@ def link_risk(links: Sequence[Link], grade: Grader | None) -> int:
 
 
 def length_of(reading: Reading) -> int:
-    """It is in bytes, so that Chinese counts for as much as it says.
+    """It is in bytes of the folded text, so that Chinese counts for as much as it says.
 
     Being short is a sign of chat only if there is nothing to tap or to call.
     """
-    if reading.links or len(reading.original) >= LONG_TEXT or _LONG_NUMBER.search(reading.words):
+    words = reading.words
+    if reading.links or len(words) >= LONG_TEXT or _LONG_NUMBER.search(words):
         return LONG_TEXT
-    return min(len(reading.original.encode()), LONG_TEXT)
+    return min(len(words.encode()), LONG_TEXT)
 
 
 def form_number(sender: str | None) -> int:
