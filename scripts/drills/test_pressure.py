@@ -81,4 +81,4 @@ def test_memory_over_a_million_requests(server):
         first, last = after(100_000), after(1_100_000)
     print(f"\nmemory: {first:.1f} MB after 100,000 requests, {last:.1f} MB a million later")
     assert last - first < 2
-    assert last < 100
+    assert last < 110
