@@ -4,6 +4,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import termios
 import time
 
@@ -161,6 +162,30 @@ def test_a_stopped_run_leaves_no_messages_behind(tmp_path):
         job.terminate()
     assert job.returncode == 128 + signal.SIGTERM
     assert list(tmp_path.iterdir()) == [path]
+
+
+STOPPED_IN_A_FINALIZER = """
+import signal, time
+from nearbayes.cli.process import cleaning_up_when_stopped
+
+class Litter:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+with cleaning_up_when_stopped():
+    try:
+        Litter()
+        for _ in range(1000):
+            time.sleep(0.01)
+    finally:
+        time.sleep(0.3)
+        print("cleaned up")
+"""
+
+
+def test_a_stop_that_python_drops_is_repeated_and_does_not_cut_the_cleaning_short():
+    job = subprocess.run([sys.executable, "-c", STOPPED_IN_A_FINALIZER], capture_output=True)
+    assert (job.returncode, job.stdout) == (128 + signal.SIGTERM, b"cleaned up\n")
 
 
 @pytest.mark.parametrize(

@@ -2,22 +2,43 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
+_SECONDS_BETWEEN_TRIES = 0.1
+
 
 @contextmanager
 def cleaning_up_when_stopped() -> Iterator[None]:
-    """Make SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, so that no work is left behind."""
+    """Make SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, so that no work is left behind.
+
+    Python drops an exception that is raised in a finalizer or in some imports, so the signal is
+    repeated until the command has ended.
+    """
+    has_ended = threading.Event()
+
+    def stop(number: int, _frame: object) -> None:
+        threading.Thread(target=repeat, args=[number], daemon=True).start()
+        is_cleaning_up = isinstance(sys.exception(), SystemExit)
+        if not is_cleaning_up:
+            sys.exit(128 + number)
+
+    def repeat(number: int) -> None:
+        if not has_ended.wait(_SECONDS_BETWEEN_TRIES):
+            signal.raise_signal(number)
+
     stops = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
-    fatal = [each for each in stops if signal.getsignal(each) is signal.SIG_DFL]  # not under nohup
+    # One that is ignored, as under nohup, stays so.
+    fatal = [each for each in stops if signal.getsignal(each) is signal.SIG_DFL]
     for each in fatal:
-        signal.signal(each, lambda number, _frame: sys.exit(128 + number))
+        signal.signal(each, stop)
     try:
         yield
     finally:
+        has_ended.set()
         for each in fatal:
             signal.signal(each, signal.SIG_DFL)
 

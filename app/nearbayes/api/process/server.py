@@ -25,7 +25,8 @@ _METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 
 def run(settings: Settings) -> None:
     configure_logging()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn raises it again after draining
+    # This serves before uvicorn starts and after it has drained. An import could swallow sys.exit.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     config = uvicorn.Config(
         f"{__name__}:start_worker",
         factory=True,
