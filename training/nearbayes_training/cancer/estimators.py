@@ -1,14 +1,10 @@
 """The cytology model as scikit-learn estimators: what pipeline.joblib holds."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import pairwise_distances_chunked
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
@@ -17,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from nearbayes.core.cancer.inputs import BARE_NUCLEI, CANCER, MISSING, scores_of
 from nearbayes.core.cancer.neighbours import STEPS, evidence
 from nearbayes.core.folder import Arrays, Floats
+from nearbayes_training.cancer.neighbourhoods import Neighbourhoods, neighbourhoods_of
 
 ALL_COLUMNS = tuple(range(9))
 SCALERS = {
@@ -24,19 +21,7 @@ SCALERS = {
     "standard": StandardScaler,
     "log": lambda: make_pipeline(FunctionTransformer(np.log), StandardScaler()),
 }
-_HELD_OUT_ROWS = 2500  # So many of each class are plenty, and keep the time linear in the rows.
-_MAX_LOG_ODDS = 36  # past this, a probability rounds to exactly 1
 _FAMILIAR_SHARE = 0.99
-
-
-def _calibration(found: Floats, truth: NDArray[np.bool_], weights: Floats) -> Any:
-    """A sigmoid from evidence to probability that is never certain, even of separable rows."""
-    # Where a score tells nothing, the solver starts at its answer and warns that it can't move.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fit = LogisticRegression(C=1e3, solver="newton-cholesky").fit(found, truth, weights)
-    excess = max(1, np.abs(fit.decision_function([[0], [1]])).max() / _MAX_LOG_ODDS)
-    fit.coef_, fit.intercept_ = fit.coef_ / excess, fit.intercept_ / excess
-    return fit
 
 
 class NeighbourClassifier(BaseEstimator):  # type: ignore[misc]
@@ -60,30 +45,25 @@ class NeighbourClassifier(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Floats, y: NDArray[np.bool_], groups: Any = None) -> Self:
         """`y` is true for malignant; `groups` are patients."""
+        held_out = self.fit_indexes(X, y, groups)
+        self.familiar_radius_ = np.quantile(held_out.distances.min(axis=(1, 2)), _FAMILIAR_SHARE)
+        if not self.textbook:
+            self.calibration_, self.held_out_ = held_out.calibrated(self.weighting)
+            self.held_out_weights_ = held_out.weights
+        return self
+
+    def fit_indexes(self, X: Floats, y: NDArray[np.bool_], groups: Any = None) -> Neighbourhoods:
+        """The first half of `fit`. It returns what the second half calibrates on."""
         self.members_ = self.textbook | ~np.isnan(X[:, self.columns]).any(axis=1)
-        groups = (np.arange(len(X)) if groups is None else groups)[self.members_]
-        X, y = X[self.members_], y[self.members_]
+        patients = np.arange(len(X)) if groups is None else groups
+        X, y, patients = X[self.members_], y[self.members_], patients[self.members_]
         self.levels_ = self._levels(X)
         scaled = self._scale(X)
         self.indexes_ = [
             NearestNeighbors(n_neighbors=self.k, p=self.p).fit(scaled[y == label])
             for label in (False, True)
         ]
-        # Calibrate on each row's neighbours among other patients, as a new sample would see them.
-        by_class = (np.flatnonzero(~y), np.flatnonzero(y))
-        spread = np.linspace(0, 1, _HELD_OUT_ROWS, endpoint=False)
-        rows = np.unique([each[(spread * len(each)).astype(int)] for each in by_class])
-        distances = np.stack(
-            [self._among_others(scaled, groups, rows, y == label) for label in (False, True)], 1
-        )
-        self.familiar_radius_ = np.quantile(distances.min(axis=(1, 2)), _FAMILIAR_SHARE)
-        if not self.textbook:
-            found, truth = evidence(distances, self.weighting)[:, None], y[rows]
-            self.held_out_weights_ = (np.bincount(y) / np.bincount(truth))[truth.astype(int)]
-            self.calibration_ = _calibration(found, truth, self.held_out_weights_)
-            self.held_out_ = self.calibration_.predict_proba(found)[:, 1]
-            self.held_out_truth_ = truth
-        return self
+        return neighbourhoods_of(scaled, y, patients, self.k, self.p)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         scaled = self._scale(np.asarray(X, float))
@@ -108,21 +88,6 @@ class NeighbourClassifier(BaseEstimator):  # type: ignore[misc]
         scores = np.nan_to_num(X[:, self.columns], nan=MISSING).astype(int)
         scaled: Floats = self.levels_[self.columns, scores].astype(float)
         return scaled
-
-    def _among_others(self, scaled: Floats, groups: Any, rows: Any, candidates: Any) -> Floats:
-        def nearest(distances: Floats, start: int) -> Floats:
-            own = groups[rows[start : start + len(distances)], None] == groups[candidates]
-            distances[own] = np.inf
-            return np.sort(np.partition(distances, self.k - 1)[:, : self.k])
-
-        chunks = pairwise_distances_chunked(
-            scaled[rows],
-            scaled[candidates],
-            reduce_func=nearest,
-            metric="manhattan" if self.p == 1 else "euclidean",
-            working_memory=8,  # In MiB.
-        )
-        return np.concatenate(list(chunks))
 
 
 def _checked(X: Any) -> Floats:

@@ -1,6 +1,7 @@
 """Choosing the tuned model's settings and threshold from training rows alone."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from nearbayes.core.cancer.inputs import BARE_NUCLEI
 from nearbayes.core.folder import Floats
 from nearbayes_training.cancer.estimators import ALL_COLUMNS, SCALERS, NeighbourClassifier
+from nearbayes_training.cancer.neighbourhoods import Neighbourhoods
 from nearbayes_training.cancer.samples import Samples
 
 MIN_PATIENTS = 10  # of each class
@@ -57,16 +59,21 @@ def search(samples: Samples) -> Search:
     else:
         columns = WITHOUT_BARE_NUCLEI
     samples = samples.at_most(_SEARCH_ROWS)
+    ks = [k for k in _KS if k < patients_in_rarer_class(samples)]
 
-    def trial(**settings: Any) -> Trial:
-        fit = NeighbourClassifier(**settings).fit(
-            samples.scores, samples.malignant, samples.patients
-        )
-        likelihood = np.where(fit.held_out_truth_, fit.held_out_, 1 - fit.held_out_)
-        return Trial(settings, -np.log(likelihood))
+    @cache
+    def neighbourhoods(**geometry: Any) -> Neighbourhoods:
+        """They hold the greatest k, and so serve every k and every weighting."""
+        model = NeighbourClassifier(max(ks), **geometry)
+        return model.fit_indexes(samples.scores, samples.malignant, samples.patients)
+
+    def trial(k: int, weighting: str, **geometry: Any) -> Trial:
+        held_out = neighbourhoods(**geometry).nearest(k)
+        _, chance = held_out.calibrated(weighting)
+        losses = -np.log(np.where(held_out.malignant, chance, 1 - chance))
+        return Trial({"k": k, "weighting": weighting, **geometry}, losses)
 
     # Simplest first: plain scaling, plain distance, plain mean, then the smoothest k.
-    ks = [k for k in _KS if k < patients_in_rarer_class(samples)]
     grid = [
         trial(k=k, p=p, scaling=scaling, weighting=weighting, columns=columns)
         for scaling, p, weighting, k in product(SCALERS, (1, 2), ("mean", "rank", "vote"), ks)
