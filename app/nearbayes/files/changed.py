@@ -1,5 +1,8 @@
 """The rows to which two models give different labels, as a table."""
 
+from collections.abc import Iterable
+from itertools import compress
+from operator import ne
 from pathlib import Path
 from typing import Any
 
@@ -18,21 +21,28 @@ class ChangedRows:
         self._scored: list[tuple[Chunk, Results]] = []
 
     def add(self, rows: Labelled, old: Predictions[Any], new: Predictions[Any]) -> None:
-        assert rows.origin is not None
-        origin, was, now = rows.origin, old.labels, new.labels
+        origin = rows.origin
+        assert origin is not None
         self._header = [f"input_{name}" if name in _ADDED else name for name in origin.header]
-        changed = [at for at in range(len(now)) if was[at] != now[at]]
-        if not changed:
+        has_changed = list(map(ne, old.flagged, new.flagged))
+        if not any(has_changed):
             return
-        added: Any = origin.numbers, was, old.probability, now, new.probability, new.warnings
-        numbers, *answers = ([column[at] for at in changed] for column in added)
-        places = [origin.places[at] for at in changed]
+
+        def changed(column: Iterable[Any]) -> list[Any]:
+            return list(compress(column, has_changed))
+
+        places, numbers = changed(origin.places), changed(origin.numbers)
         cells: list[Any] = [[column[place] for place in places] for column in origin.chunk.cells]
         # The writers know the columns of one prediction, so the others go with the file's own.
-        cells += [numbers, *answers[:2]]
+        cells += [numbers, changed(old.labels), changed(old.probability)]
         texts = [list(map(text_of, column)) for column in cells]
         chunk = Chunk(numbers, cells, texts, typed=True, errors={}, inputs=None)
-        self._scored.append((chunk, dict(zip(_ADDED[3:], answers[2:], strict=True))))
+        results = {
+            "prediction": changed(new.labels),
+            "probability": changed(new.probability),
+            "warnings": changed(new.warnings),
+        }
+        self._scored.append((chunk, results))
 
     def write(self, path: Path) -> None:
         with replacing(path) as file:

@@ -59,28 +59,37 @@ class Table:
         self._may_repeat = source.layout.headed and len(self._names) > 1
 
     def __iter__(self) -> Iterator[Chunk]:
-        layout, width = self.source.layout, len(self.header)
-        # Only a row with one of these in its first input can be empty or a header.
-        suspects = {"", *(name.strip().lower() for name in self.header)}
-        sound_width = width if layout.width in (None, width) else None
-        numbered = islice(enumerate(self.source.rows, 1), layout.start, None)
-        while batch := list(islice(numbered, min(_CHUNK_ROWS, _CHUNK_CELLS // width))):
-            numbers, rows, errors = list[int](), list[list[Any]](), {}
-            for number, row in batch:
-                if (
-                    len(row) != sound_width
-                    or type(row) is BadRow
-                    or str(row[self._first_input]).strip().lower() in suspects
-                ):
-                    if not self._is_data(row, number):
-                        continue
-                    row, problem = self._fitted(row)
-                    if problem:
-                        errors[len(rows)] = problem
-                numbers.append(number)
-                rows.append(row)
+        numbered = islice(enumerate(self.source.rows, 1), self.source.layout.start, None)
+        size = min(_CHUNK_ROWS, _CHUNK_CELLS // len(self.header))
+        while batch := list(islice(numbered, size)):
+            numbers, rows, errors = self._data_rows(batch)
             if rows:
                 yield self._chunk(numbers, list(zip(*rows, strict=True)), errors)
+
+    def _data_rows(
+        self, batch: list[tuple[int, list[Any]]]
+    ) -> tuple[list[int], list[list[Any]], dict[int, str]]:
+        """Their numbers, their cells at the header's width, and why each bad one is bad."""
+        width = len(self.header)
+        sound_width = width if self.source.layout.width in (None, width) else None
+        # Only a row with one of these in its first input can be empty or a header.
+        suspects = {"", *(name.strip().lower() for name in self.header)}
+        numbers, rows, errors = list[int](), list[list[Any]](), dict[int, str]()
+        for number, row in batch:
+            needs_a_look = (
+                len(row) != sound_width
+                or type(row) is BadRow
+                or str(row[self._first_input]).strip().lower() in suspects
+            )
+            if needs_a_look:
+                if not self._is_data(row, number):
+                    continue
+                row, problem = self._fitted(row)
+                if problem:
+                    errors[len(rows)] = problem
+            numbers.append(number)
+            rows.append(row)
+        return numbers, rows, errors
 
     def _is_data(self, row: list[Any], number: int) -> bool:
         """False for an empty row, and for a repeat of the header."""

@@ -21,25 +21,29 @@ def encoding_of(file: IO[bytes], given: str | None) -> str:
     """An encoding in which the whole file decodes, so that no refusal comes after output."""
     file.seek(0)
     start = file.read(1 << 16)
-    # Zero bytes are the mark of UTF-16, or of a file that isn't text at all.
+    # Zero bytes are the mark of UTF-16, or of a binary file, which `_detect` refuses.
     wide = _detect(start) if start.count(0) > 1 else None
     encoding = given or (wide if wide in _WIDE else "utf-8")
     line = _first_bad_line(file, encoding)
     if line and encoding == "utf-8" and not given:
-        # Only these lines tell encodings apart, and they may come after all that chardet reads.
-        with _opened(file, "ascii") as text:
-            telling = islice((each for each in text if not each.isascii()), 10_000)
-            lines = [each.encode("ascii", "surrogateescape") for each in telling]
-        if 10 * sum(map(_is_mostly_utf_8, lines)) >= len(lines):
-            raise TableError(
-                f"line {line} isn't UTF-8, though other text in it seems to be. "
-                "Mend that line, or if none of it is UTF-8, name the --encoding"
-            )
-        encoding = _detect(b"".join(lines))
+        encoding = _code_page(file, line)
         line = _first_bad_line(file, encoding)
     if line:
         raise TableError(f"line {line} isn't {encoding}. Mend it, or name the right --encoding")
     return encoding
+
+
+def _code_page(file: IO[bytes], bad_line: int) -> str:
+    """chardet gets only the lines that aren't ASCII. Among many others, a few go unnoticed."""
+    with _opened(file, "ascii") as text:
+        telling = islice((line for line in text if not line.isascii()), 10_000)
+        lines = [line.encode("ascii", "surrogateescape") for line in telling]
+    if 10 * sum(map(_is_mostly_utf_8, lines)) >= len(lines):
+        raise TableError(
+            f"line {bad_line} isn't UTF-8, though other text in it seems to be. "
+            "Mend that line, or if none of it is UTF-8, name the --encoding"
+        )
+    return _detect(b"".join(lines))
 
 
 def _detect(content: bytes) -> str:
