@@ -69,7 +69,7 @@ def observe(
 ) -> Observations:
     """There must be at least one reading."""
     runs = [tables.evidence(terms) for terms in runs_of(readings)]
-    evidence, languages = map(np.concatenate, zip(*runs, strict=True)) if runs[1:] else runs[0]
+    evidence, languages = map(np.concatenate, zip(*runs, strict=True))
     risks = [link_risk(each.links, grade) if each.links else 0 for each in readings]
     lengths = list(map(length_of, readings))
     forms = np.array(list(map(form_number, senders))) if any(senders) else None

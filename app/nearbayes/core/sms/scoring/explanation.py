@@ -11,7 +11,7 @@ from nearbayes.core.sms.scorer import Mask, softmax
 from nearbayes.core.sms.scoring.terms import count_of, link_keys
 from nearbayes.core.sms.text.links import MARKER
 from nearbayes.core.sms.text.reader import Reading
-from nearbayes.core.sms.text.tokens import BETWEEN, Tokens
+from nearbayes.core.sms.text.tokens import BETWEEN, Places, Tokens
 
 _STEPS = 256
 
@@ -48,19 +48,24 @@ def pieces_of(
         return []
     starts = [start for start, _ in spans]
     piece_of_character = np.searchsorted(starts, reading.origins, "right").clip(1) - 1
-    # The START at either end counts with the token beside it.
-    places = tokens.places.copy()
-    places[0], places[-1] = places[1], places[-2]
-    piece_of_token = piece_of_character.take(places + 1 - len(BETWEEN), mode="clip")
-    piece_of_link = piece_of_character[
-        [each.start() for each in re.finditer(MARKER, reading.words)]
-    ]
-    terms_a_link = np.array([count_of(link_keys(link)) for link in reading.links], int)
-    of_tokens, of_pairs, of_links = np.split(by_term, [len(tokens.keys), 2 * len(tokens.keys)])
-
+    of_tokens, of_pairs, of_link_terms = np.split(by_term, [len(tokens.keys), 2 * len(tokens.keys)])
     weights = np.full(len(spans), shared / len(spans))
+
+    # A pair's push is shared between its two tokens.
+    piece_of_token = piece_of_character.take(_places_in_words(tokens), mode="clip")
     np.add.at(weights, piece_of_token[:-1], of_tokens + of_pairs / 2)
     np.add.at(weights, piece_of_token[1:], of_pairs / 2)
-    np.add.at(weights, piece_of_link.repeat(terms_a_link), of_links)
+
+    markers = [marker.start() for marker in re.finditer(MARKER, reading.words)]
+    piece_of_link = piece_of_character[markers]
+    terms_in_each = np.array([count_of(link_keys(link)) for link in reading.links], int)
+    np.add.at(weights, piece_of_link.repeat(terms_in_each), of_link_terms)
     np.add.at(weights, piece_of_link, by_link)
     return telling_pieces(reading.original, spans, weights.tolist())
+
+
+def _places_in_words(tokens: Tokens) -> Places:
+    """Where each token of one text starts. The START at either end goes with its neighbour."""
+    places = tokens.places + 1 - len(BETWEEN)
+    places[0], places[-1] = places[1], places[-2]
+    return places

@@ -16,6 +16,7 @@ from nearbayes.core.sms.text.glance import BROKEN_DOT, SPACED_OUT, glance_at
 from nearbayes.core.sms.text.links import Link, LinkFinder
 from nearbayes.core.sms.text.phones import phone_numbers
 from nearbayes.core.sms.text.sites import Sites, lines_of
+from nearbayes.core.sms.text.spotting import Spotter
 
 _TEXTS_AT_ONCE = 1000
 
@@ -49,7 +50,8 @@ class Reader:
         self.sites = Sites(arrays)
         self._everyday_words = lines_of(arrays, "everyday_words")
         self._dots = DotMender(self.sites.endings, self._everyday_words)
-        self._links = LinkFinder(self.sites, self._everyday_words, lines_of(arrays, "chat_words"))
+        spotter = Spotter(self.sites, self._everyday_words, lines_of(arrays, "chat_words"))
+        self._links = LinkFinder(self.sites, spotter)
 
     @classmethod
     def bundled(cls) -> "Reader":

@@ -1,6 +1,5 @@
 """Cutting a run of texts into tokens and hashing them, in NumPy and in any script."""
 
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -70,13 +69,13 @@ class Tokens(NamedTuple):
 def tokens_of(texts: list[str]) -> Tokens:
     """The texts must be folded. A digit is any digit, and a capital is its small letter."""
     run = BETWEEN.join(["", *texts, ""])
-    codes = np.frombuffer(run.encode("utf-32"), np.uint32, offset=4).astype(np.intp)
+    codes = np.frombuffer(run.encode("utf-32-le"), "<u4").astype(np.intp)
     before, codes = codes[:-1], codes[1:]
     goes_on = _joins.take(codes, mode="clip") & _offers.take(before, mode="clip")
     places = np.logical_not(goes_on).nonzero()[0]
     keys = np.add.reduceat(_values.take(codes, mode="clip") * _powers[: len(codes)], places)
     keys *= _inverses.take(places)
-    ends = list(accumulate([len(text) + len(BETWEEN) for text in texts]))
-    owners = np.array(ends).searchsorted(places[:-1], "right")
-    own_keys = keys[:-1]
-    return Tokens(own_keys, own_keys * _PAIRING + keys[1:], owners, places, run)
+    # The closing START belongs to no text, and serves only for the last pair.
+    keys, next_keys = keys[:-1], keys[1:]
+    owners = np.add.accumulate(codes.take(places[:-1]) == ord(START), dtype=np.intp) - 1
+    return Tokens(keys, keys * _PAIRING + next_keys, owners, places, run)
