@@ -81,7 +81,8 @@ def search(samples: Samples) -> Search:
     selection = [_first_within_noise(grid, errors=1)]
     while len(kept := selection[-1].settings["columns"]) > 1:
         subsets = [tuple(column for column in kept if column != dropped) for dropped in kept]
-        trials = [trial(**selection[-1].settings | {"columns": each}) for each in subsets]
+        others = {name: each for name, each in selection[-1].settings.items() if name != "columns"}
+        trials = [trial(columns=each, **others) for each in subsets]
         selection.append(min(trials, key=lambda each: each.log_loss))
     # A subset is picked from dozens, so it must win by more before a measured score is ignored.
     return Search(_first_within_noise(selection, errors=2), grid, selection)

@@ -28,18 +28,26 @@ def without_contradictions(messages: Messages, of: Messages) -> Messages:
 
 def folds_of(messages: Messages) -> NDArray[Any]:
     """A fold for each message. Groups are dealt out label by label, so each fold has its share."""
-    groups = copy_groups(messages.texts)
-    # One sender's templates can chain into a group too large to hold out. Split it by text.
+    _, firsts, groups = np.unique(_groups_of(messages), return_index=True, return_inverse=True)
+    shuffle = np.random.default_rng(0).random(len(firsts))
+    dealing_order = np.lexsort([shuffle, messages.labels[firsts].astype(str)])
+    fold_of_group: NDArray[Any] = dealing_order.argsort() % FOLDS
     own = messages.own
-    chained = own & (np.bincount(groups, own)[groups] > own.sum() / FOLDS)
-    groups[chained] = len(groups) + np.unique(messages.texts[chained], return_inverse=True)[1]
-    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-    shuffle = np.random.default_rng(0).random(len(first))
-    order = np.lexsort([shuffle, messages.labels[first].astype(str)])
-    folds: NDArray[Any] = order.argsort()[group] % FOLDS
-    if own.any() and not own.all():
-        # The corpora keep the folds that they have alone, so a user's rows don't shake the rest.
-        by_group, of_corpora = folds[first], folds_of(messages[~own])
-        by_group[group[~own]] = of_corpora
-        folds[own], folds[~own] = by_group[group[own]], of_corpora
+    if own.all() or not own.any():
+        return np.asarray(fold_of_group[groups])
+    # The corpora keep the folds that they have alone, so a user's rows don't shake the rest.
+    folds = np.empty(len(messages), np.intp)
+    folds[~own] = folds_of(messages[~own])
+    fold_of_group[groups[~own]] = folds[~own]
+    folds[own] = fold_of_group[groups[own]]
     return folds
+
+
+def _groups_of(messages: Messages) -> NDArray[np.intp]:
+    """One sender's templates can chain into a group too large to hold out, which is split up."""
+    groups, own = copy_groups(messages.texts), messages.own
+    own_rows_in_group = np.bincount(groups, own)[groups]
+    is_chained = own & (own_rows_in_group > own.sum() / FOLDS)
+    _, by_text = np.unique(messages.texts[is_chained], return_inverse=True)
+    groups[is_chained] = len(groups) + by_text
+    return groups

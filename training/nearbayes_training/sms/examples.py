@@ -46,11 +46,7 @@ class Examples:
         number_of = {name: number for number, name in enumerate(names)}
         languages = np.array([number_of[name] for name in spoken])
         kinds, memberships = _memberships(messages, languages)
-
-        own_counts = np.zeros((len(names), 2), int)
-        np.add.at(own_counts, (languages[messages.own], messages.spam[messages.own] * 1), 1)
-        is_sampled = (own_counts.min(axis=1) >= LEAST_FOR_A_SAMPLE) | (names == OWN_LANGUAGE)
-        is_typical = ~messages.own | is_sampled[languages]
+        is_typical = _is_typical(messages, languages, names)
         by_language = np.where(languages == MAIN, _WEIGHT_IN_MAIN_LANGUAGE, 1)
         by_label = np.where(messages.spam, 1, _WEIGHT_OF_HAM)
         weights = np.where(is_typical, 1, by_language * by_label)
@@ -74,6 +70,18 @@ def _with_own_language(messages: Messages) -> NDArray[Any]:
     if is_unfamiliar.all() or counts.min() >= _LEAST_FOR_A_LANGUAGE:
         return np.where(is_unfamiliar, OWN_LANGUAGE, messages.languages)
     return messages.languages
+
+
+def _is_typical(
+    messages: Messages, languages: NDArray[np.intp], names: NDArray[Any]
+) -> NDArray[np.bool_]:
+    """The corpora's texts all are. A user's are if their language has enough of each label."""
+    ham, spam = (
+        np.bincount(languages[messages.own & label], minlength=len(names))
+        for label in (~messages.spam, messages.spam)
+    )
+    is_sampled = (np.minimum(ham, spam) >= LEAST_FOR_A_SAMPLE) | (names == OWN_LANGUAGE)
+    return np.asarray(~messages.own | is_sampled[languages])
 
 
 def _memberships(

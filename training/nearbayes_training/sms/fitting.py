@@ -13,13 +13,13 @@ from nearbayes.core.sms.scoring.bayes import Observations, Priors, observe
 from nearbayes.core.sms.scoring.circumstances import form_number
 from nearbayes.core.sms.scoring.site_names import SiteNames
 from nearbayes.core.sms.scoring.tables import Tables
-from nearbayes.core.sms.text.reader import Reader, Reading
+from nearbayes.core.sms.text.reader import Reader
 from nearbayes_training.sms.bayes import ALPHA, fit_tables
-from nearbayes_training.sms.calibration import calibrate
+from nearbayes_training.sms.calibration import Calibration, calibrate
 from nearbayes_training.sms.copies import folds_of
 from nearbayes_training.sms.counts import Vocabulary
 from nearbayes_training.sms.examples import Examples
-from nearbayes_training.sms.kinds import is_spam
+from nearbayes_training.sms.kinds import is_spam, with_padded
 from nearbayes_training.sms.knowledge import knowledge
 from nearbayes_training.sms.messages import Messages
 from nearbayes_training.sms.packing import pack
@@ -31,25 +31,31 @@ _PULL = 2  # It takes a few rows to move a shift far from its default.
 
 
 class Fitting:
-    """The steps, in order. Each fold's texts are observed by a model that never saw them."""
-
     def __init__(self, messages: Messages, alpha: float = ALPHA) -> None:
         self._alpha = alpha
         # The default threshold allows for the corpora holding far more spam than an inbox does.
         self.threshold = 0.5 if messages.own.all() else default_shifts().threshold
-        self._folds = folds_of(messages)
+
+        # 1. Read the texts, and find the terms of each.
         known = knowledge(messages)
-        reader = Reader(known)
-        readings = np.fromiter(reader.read_lazily(messages.texts), object)
+        readings = np.fromiter(Reader(known).read_lazily(messages.texts), object)
         self.vocabulary = Vocabulary.of(readings.tolist())
         presence = self.vocabulary.presence(readings.tolist())
+
+        # 2. Place each text in a language and in its kinds.
         self.messages = self._with_languages(messages, readings, presence)
         self.examples = Examples.of(self.messages, presence)
-        fit_names = name_fitter(messages[~messages.own], reader)
+
+        # 3. Observe each fold's texts with tables and sites' names that were learnt without them.
+        self._folds = folds_of(messages)
+        fit_names = name_fitter(messages[~messages.own], readings[~messages.own])
         self.held_out = self._observe_out_of_fold(readings, fit_names)
+
+        # 4. Fit the priors to those observations, and the rest to all the texts.
         everything = np.full(len(messages), True)
         self.calibration = calibrate(self.examples, self.held_out.evidence, everything)
-        self.arrays = known | fit_names(()) | self._tables(self.examples) | self._priors(everything)
+        priors = self._priors(self.calibration, everything)
+        self.arrays = known | fit_names(()) | self._tables(self.examples) | priors
 
     def held_out_probability(self, flag: Flag = "spam") -> Floats:
         """Each message's probability, from tables and priors that never saw it."""
@@ -60,8 +66,9 @@ class Fitting:
         chances = np.empty_like(self.held_out.evidence)
         for fold in np.unique(self._folds):
             test = self._folds == fold
-            joint = Priors(self._priors(~test)).log_joint(rows_of(self.held_out, test))
-            chances[test] = softmax(joint)
+            calibration = calibrate(self.examples, self.held_out.evidence, ~test)
+            priors = Priors(self._priors(calibration, ~test))
+            chances[test] = softmax(priors.log_joint(rows_of(self.held_out, test)))
         return chances
 
     def _with_languages(self, messages: Messages, readings: Any, presence: Any) -> Messages:
@@ -74,16 +81,16 @@ class Fitting:
         return replace(messages, languages=languages)
 
     def _observe_out_of_fold(self, readings: Any, fit_names: NameFitter) -> Observations:
-        parts = []
+        languages, risks, lengths = np.empty((3, len(readings)), np.intp)
+        evidence = np.empty((len(readings), len(with_padded(self.examples.kinds))))
         for fold in np.unique(self._folds):
-            test: list[Reading] = readings[self._folds == fold].tolist()
-            tables = Tables(self._tables(self.examples[self._folds != fold]))
-            hosts = {link.host for reading in test for link in reading.links}
-            parts.append(observe(test, [], tables, SiteNames(fit_names(hosts)).grade)[:-1])
-        in_order = np.argsort(np.argsort(self._folds, kind="stable"))
-        columns = [np.concatenate(column)[in_order] for column in zip(*parts, strict=True)]
+            test = self._folds == fold
+            tables = Tables(self._tables(self.examples[~test]))
+            hosts = {link.host for reading in readings[test] for link in reading.links}
+            seen = observe(readings[test].tolist(), [], tables, SiteNames(fit_names(hosts)).grade)
+            evidence[test], languages[test], risks[test], lengths[test], _ = seen
         forms = np.array(list(map(form_number, self.messages.senders)))
-        return Observations._make([*columns, forms])
+        return Observations(evidence, languages, risks, lengths, forms)
 
     def _tables(self, examples: Examples) -> Arrays:
         votes, tables = fit_tables(examples[examples.is_learnt], self.vocabulary, self._alpha)
@@ -95,22 +102,18 @@ class Fitting:
         }
         return index | pack(votes, tables, len(names))
 
-    def _priors(self, rows: Any) -> Arrays:
+    def _priors(self, calibration: Calibration, rows: Any) -> Arrays:
         """A user's rows teach what a sender means, and with no corpora they teach every shift."""
-        calibration = calibrate(self.examples, self.held_out.evidence, rows)
-        shifts, spam = default_shifts(), self.messages.spam
-
-        def lessons(chosen: Any) -> list[Lesson]:
-            seen = rows_of(self.held_out, chosen)
-            return [Lesson(seen, spam[chosen], is_spam(calibration.kinds))]
-
+        shifts, spam, spam_kinds = default_shifts(), self.messages.spam, is_spam(calibration.kinds)
         if self.messages.own.all():
-            of_text = [name for name in shifts.table if name not in SENDER_SIGNALS]
-            textual = [replace(each, seen=each.seen._replace(forms=None)) for each in lessons(rows)]
-            shifts = shifts.refitted(of_text, calibration, textual, _PULL)
+            without_senders = rows_of(self.held_out, rows)._replace(forms=None)
+            lesson = Lesson(without_senders, spam[rows], spam_kinds)
+            signals = [name for name in shifts.table if name not in SENDER_SIGNALS]
+            shifts = shifts.refitted(signals, calibration, [lesson], _PULL)
         with_senders = rows & (self.held_out.forms != 0)
         if np.bincount(spam[with_senders], minlength=2).min() >= _LEAST_WITH_SENDERS:
-            shifts = shifts.refitted(SENDER_SIGNALS, calibration, lessons(with_senders), _PULL)
+            lesson = Lesson(rows_of(self.held_out, with_senders), spam[with_senders], spam_kinds)
+            shifts = shifts.refitted(SENDER_SIGNALS, calibration, [lesson], _PULL)
         return shifts.priors(calibration)
 
 

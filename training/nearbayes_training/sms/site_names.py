@@ -1,6 +1,6 @@
 """Learning to tell a scam's host from a genuine site's by its name alone."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from nearbayes.core.folder import Arrays
 from nearbayes.core.sms.scoring.site_names import POINTS, traits_of
-from nearbayes.core.sms.text.reader import Reader
+from nearbayes.core.sms.text.reader import Reader, Reading
 from nearbayes.core.sms.text.sites import Reputation, lines_of
 from nearbayes_training.sms.corpora import written
 from nearbayes_training.sms.kinds import labels_of
@@ -26,31 +26,31 @@ NameFitter = Callable[[Container[str]], Arrays]
 """Gives the arrays that the server's `SiteNames` reads, learnt without the given hosts."""
 
 
-def name_fitter(corpora: Messages, reader: Reader) -> NameFitter:
+def name_fitter(corpora: Messages, readings: Iterable[Reading]) -> NameFitter:
     """Corpora with no scam can't teach names, so the invented texts then stand in for them."""
     if "scam" in labels_of(corpora.labels):
-        return _NameLearner(corpora, reader).fit
+        return _NameLearner(corpora, readings).fit
     return lambda _without: _from_invented_texts()
 
 
 @cache
 def _from_invented_texts() -> Arrays:
-    return _NameLearner(written(), Reader(knowledge(written()))).fit(without=())
+    readings = Reader(knowledge(written())).read_lazily(written().texts)
+    return _NameLearner(written(), readings).fit(without=())
 
 
 class _NameLearner:
     """Learns from real sites' hosts and from the unknown hosts in the corpora, never a user's."""
 
-    def __init__(self, texts: Messages, reader: Reader) -> None:
-        is_scam = labels_of(texts.labels) == "scam"
-        # An advert may link to a genuine shop or to a casino, so it teaches nothing.
-        useful = is_scam | ~texts.spam
-        self._is_a_scams = {
-            link.host: bool(scam)
-            for reading, scam in zip(reader.read(texts.texts[useful]), is_scam[useful], strict=True)
-            for link in reading.links
-            if link.reputation == Reputation.UNKNOWN
-        }
+    def __init__(self, corpora: Messages, readings: Iterable[Reading]) -> None:
+        self._is_a_scams: dict[str, bool] = {}
+        is_scam = labels_of(corpora.labels) == "scam"
+        for reading, spam, scam in zip(readings, corpora.spam, is_scam, strict=True):
+            # An advert may link to a genuine shop or to a casino, so it teaches nothing.
+            if scam or not spam:
+                for link in reading.links:
+                    if link.reputation == Reputation.UNKNOWN:
+                        self._is_a_scams[link.host] = bool(scam)
         hosts = [*self._is_a_scams, *_genuine_hosts()]
         self._counter = CountVectorizer(analyzer=traits_of, min_df=_LEAST_HOSTS, dtype=np.float64)
         self._traits = self._counter.fit_transform(hosts)
