@@ -71,7 +71,7 @@ def export(trained: TrainedModel, folder: Path) -> Card:
 def _write(trained: TrainedModel, folder: Path) -> Card:
     folder.mkdir()
     np.savez_compressed(folder / ARRAYS, allow_pickle=False, **trained.arrays)
-    joblib.dump(trained.pipeline, folder / PIPELINE, compress=("xz", 3))
+    joblib.dump(trained.pipeline, folder / PIPELINE, compress=("xz", 1))
     card = Card(
         format=FORMAT,
         version=version_of(trained.arrays, trained.card["threshold"], trained.card["features"]),
