@@ -131,6 +131,10 @@ COVERED = {
         "Hi mum (https://www.BIT.LY/3RmK2ls).",
         "Hi mum http://bit.ly/3RmK2ls/?x=1",
         "Hi mum bit[.]ly/3RmK2ls",
+        "Hi mum <bit.ly/3RmK2ls>",
+        "Hi mum *bit.ly/3RmK2ls*",
+        "Hi mum bit.ly/3RmK2ls.Reply soon",
+        "Hi mum bit.ly/3RmK2ls,pay now",
     ],
     ("link", "ham"): ["WIN CASH https://t.me/relay_rides12345678!"],
     ("phone", "spam"): [
@@ -305,6 +309,7 @@ def test_no_trust_covers_another_host(trusting, host):
         ("Hi mum 020 7946 0957", "RelayApp", "phone", "spam"),
         ("Hi mum", "+447700900123", "sender", "spam"),
         (RIDE, "07700-900123", "sender", "spam"),
+        ("Hi mum", "Mum <sip:+447700900123@gw.example>", "sender", "spam"),
         ("Hi mum", "+447700900124", None, "ham"),
     ],
 )

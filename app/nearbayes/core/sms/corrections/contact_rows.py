@@ -18,7 +18,7 @@ from nearbayes.core.sms.text.senders import read_sender
 from nearbayes.core.sms.text.sites import Sites
 
 _GROUP_OF_DIGITS = re.compile(r"\+?[0-9]+")
-_QUERY = re.compile(r"/?[?#].*")
+_QUERY_OR_STUCK_WORDS = re.compile(r"(?:[?#,;!)]|\.[A-Z]).*")
 
 
 class _Numbers:
@@ -56,8 +56,8 @@ class ContactRows:
         rows: list[Row | None] = []
         if self._links:
             for link in reading.links:
-                # A query that is added to a blocked link leads to the same place.
-                paths = (link.path, _QUERY.sub("", link.path))
+                # A blocked link is the same with a query added, or with no space after it.
+                paths = (link.path, _QUERY_OR_STUCK_WORDS.sub("", link.path))
                 rows += [self._links.get(address_of(link.host, path)) for path in paths]
         if self._phones.by_last_digits:
             for written in reading.phones:

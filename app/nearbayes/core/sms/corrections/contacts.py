@@ -13,7 +13,7 @@ from nearbayes.core.sms.text.sites import Reputation, Sites
 _IN_A_NAME = r"[^\x00-,./:-@\[-^`{-\x7f]"  # It is anything but ASCII's spaces and symbols.
 _DOTTED_NAME = re.compile(rf"(?<!{_IN_A_NAME}){_IN_A_NAME}++(?:\.{_IN_A_NAME}++)+")
 _INNER_DOT = re.compile(r"\.[^ .0-9]")
-_AFTER_A_LINK = ".,;:!?)'\"/"
+_AFTER_A_LINK = ".,;:!?)]>*'\"/"
 
 
 def address_of(host: str, path: str) -> str:

@@ -123,5 +123,6 @@ class BayesScorer:
         pieces = explanation.pieces_of(reading, terms.tokens, by_term, by_link, shared=odds[0])
         form = SENDER_FORMS[form_number(message.sender)]
         if form and self.priors.by_sender.any():
-            return {"pieces": pieces, "sender": {"form": form, "weight": round(for_sender, 3)}}
+            weight = round(for_sender, 3) or 0.0  # It is never -0.0.
+            return {"pieces": pieces, "sender": {"form": form, "weight": weight}}
         return {"pieces": pieces}

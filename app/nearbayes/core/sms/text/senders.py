@@ -7,8 +7,15 @@ from nearbayes.core.answers import SenderForm
 from nearbayes.core.sms.text.folding import fold
 from nearbayes.core.sms.text.phones import SHORTEST_NUMBER, dialled, digits_of
 
-# A gateway may name a channel, as in `whatsapp:+447700900123`, and a spreadsheet may add a quote.
-_NUMBER = re.compile(r"(?:(?:tel|sms|rcs|whatsapp):|')?[ (]*([0-9+*#][0-9 ()./*#-]*)")
+_NUMBER = re.compile(
+    r"""
+    (?: (?:tel|sms|rcs|whatsapp): | (?P<sip>sips?:) | ' )?  # a channel, or a spreadsheet's quote
+    [ (]* (?P<number> [0-9+*\#][0-9 ()./*\#-]* )
+    (?(sip) [;@].* | (?:type=plmn)? )                       # what SIP and MMS put after a number
+    """,
+    re.VERBOSE,
+)
+_AFTER_A_DISPLAY_NAME = re.compile(r"[^<]*<([^<>]+)>\s*")  # It is like "Ann <ann@mail.example>".
 
 
 class Sender(NamedTuple):
@@ -19,10 +26,12 @@ class Sender(NamedTuple):
 
 def read_sender(sender: str | None) -> Sender | None:
     """A blank sender is one that wasn't given."""
+    if sender and (bracketed := _AFTER_A_DISPLAY_NAME.fullmatch(sender)):
+        sender = bracketed[1]
     if not sender or not (folded := fold(sender).strip().lower()):
         return None
-    if (number := _NUMBER.fullmatch(folded)) and (digits := digits_of(number[1])):
+    if (found := _NUMBER.fullmatch(folded)) and (digits := digits_of(found["number"])):
         is_long = len(digits) >= SHORTEST_NUMBER
-        return Sender("phone" if is_long else "short_code", dialled(number[1]))
+        return Sender("phone" if is_long else "short_code", dialled(found["number"]))
     # It is not folded, or a look-alike would pass for a trusted name.
     return Sender("email" if "@" in folded else "name", sender.strip().lower())
