@@ -476,6 +476,15 @@ def test_every_row_and_column_of_an_opened_file_is_saved_again(page, server, tmp
     ]
 
 
+def test_a_saved_text_whose_lines_look_like_rows_can_be_served(page, server, tmp_path):
+    text = "恭喜,您中奖了\n请点击链接,领取奖金,回T退订"
+    page.goto(f"{server.url}/#many")
+    drop(page, f'text\tid\r\n"{text}"\t1\r\n'.encode(), "inbox.txt")
+    page.get_by_label("Line 2 is wrong").check()
+    saved = download(page, "Save 1 correction").rename(tmp_path / "saved.csv")
+    assert [row.value for row in read_corrections(saved).rows] == [text]
+
+
 def test_a_csv_file_is_read_as_a_table_with_reasons_and_a_threshold(page, server):
     message = {"text": f'{SPAM}\n"Today",\nonly', "sender": "+447700900123"}
     answer = server.http.post("/predict/sms?explain=true", json=message).json()
@@ -599,7 +608,11 @@ def test_a_dropped_file_is_sent_within_the_services_limits_or_refused(page, guar
         ("a.txt", "Café?".encode("cp1252"), "UTF-8"),
         ("a.txt", b"a\n" * 20_001, "20,000 messages at most"),
         ("a.txt", "Lunch?".encode("utf-16-le"), "UTF-8"),
-        ("a.csv", b"ham,Lunch?", "No column is named text"),
+        ("a.csv", b"ham,Lunch?", "with one named text"),
+        ("a.csv", b'id,text\n1,"Soon\n2,Lunch\n3,TV is 42"\n', "Row 2 has quotes around"),
+        ("a.csv", b"+447700900123,SMS,Hi\n+447700900124,SMS,Bye", "must name the columns"),
+        ("a.csv", b"id,date,text\n1,hello there\n2,x,ok", "Row 2 has fewer cells"),
+        ("a.txt", b"id\tnote\r\n1\tLunch?", "must name the columns"),
         ("a.csv", b"text,body\na,b", "Several columns could be the text"),
         ("a.csv", b'text\nHi\n"Lunch?\nYes', "Row 3 has a stray quote"),
         ("a.csv", b"id,text\n1,Lunch, then?", "Row 2 has more cells than the header"),
