@@ -1,6 +1,7 @@
 """Every row is read right, or is named in an error, or the file is refused with advice."""
 
 import bz2
+import gzip
 import json
 import random
 import re
@@ -18,8 +19,8 @@ TURKISH = ["Akşam görüşürüz, değil mi?", "Hediyeniz hazır, şimdi arayı
 WESTERN = ["Café at noon? It’s £5", "Schöne Grüße, bis später"]
 
 
-def texts(*arguments, **options):
-    return [row["text"] for row in predicted("sms", *arguments, **options)]
+def texts(*arguments, column="text", **options):
+    return [row[column] for row in predicted("sms", *arguments, **options)]
 
 
 def refusal(*arguments):
@@ -77,8 +78,9 @@ def test_an_encoding_that_is_unclear_is_asked_for(tmp_path):
         ((CASES / "messages.parquet").read_bytes(), "Parquet"),
         ((CASES / "phone.db").read_bytes(), "SQLite"),
         (bz2.compress(b"text\nhi"), "bzip2"),
+        (gzip.compress(b"text\nhi\n", mtime=1_800_000_001), "gzip"),
     ],
-    ids=["parquet", "sqlite", "bzip2"],
+    ids=["parquet", "sqlite", "bzip2", "gzip"],
 )
 def test_a_binary_file_is_refused_by_name_whatever_the_options(tmp_path, content, name, option):
     said = refusal("predict", "sms", saved(tmp_path / "a.csv", content), *option)
@@ -93,6 +95,8 @@ def test_a_binary_file_is_refused_by_name_whatever_the_options(tmp_path, content
         "1,Ann,SMS,hello there\n2,Bob,MMS,ok",
         "in,Ann,SMS,hello there\nout,Bob,MMS,hi\nin,Cy,SMS,ok",
         "2026-01-01,spam,Text,hello there",
+        "Jan 4 2027,Ann,SMS,hello there\nJan 5 2027,Bob,RCS,ok",
+        "in,Ann,SMS,hello there\nin,Bank,RCS,You have won a prize",
     ],
 )
 def test_a_row_that_says_sms_is_not_taken_for_the_header(tmp_path, content):
@@ -102,6 +106,35 @@ def test_a_row_that_says_sms_is_not_taken_for_the_header(tmp_path, content):
     assert "Ann" not in said
     rows = predicted("sms", path, "--column", "text=4")
     assert (len(rows), rows[0]["column_4"]) == (len(content.splitlines()), "hello there")
+
+
+@pytest.mark.parametrize("other", ["1. Was it spam?", "30-day opt-out", "From"])
+def test_a_header_may_hold_digits_and_a_message_may_repeat_it(tmp_path, other):
+    path = saved(tmp_path / "a.csv", f"Message,{other}\nSee you at six,No\nMessage,Yes")
+    assert texts(path, column="Message") == ["See you at six", "Message"]
+
+
+def test_the_index_of_a_series_is_not_taken_for_labels(tmp_path):
+    path = saved(tmp_path / "a.csv", ",0\n0,See you at six\n1,Lunch at noon?\n")
+    assert "no column is named" in refusal("evaluate", "sms", path)
+
+
+@pytest.mark.parametrize("row", ['"{}"', 'ham,"{}"'])
+def test_a_spreadsheets_text_may_have_lines_that_look_like_rows(tmp_path, row):
+    text, header = "Hi,Ann\nwin,cash,now", "label,text" if "," in row else "text"
+    assert texts(saved(tmp_path / "a.csv", f"{header}\r\n{row.format(text)}\r\n".encode())) == [
+        text
+    ]
+
+
+def test_stray_quotes_are_found_in_a_spreadsheets_file_too(tmp_path):
+    content = b'n,text\r\n1,"Two\n2,lines\r\n3,He is 6"\r\n'
+    assert "lines 2 to 4" in refusal("predict", "sms", saved(tmp_path / "a.csv", content))
+
+
+@pytest.mark.parametrize("content", ['[[1,"Hi"],[2,"Bye"]]', '{"messages": [\n{"text": "Hi"}\n]}'])
+def test_a_json_document_is_refused_by_name(tmp_path, content):
+    assert "a JSON document" in refusal("predict", "sms", saved(tmp_path / "a.json", content))
 
 
 @pytest.mark.parametrize("header", [[], ["text"]])

@@ -21,6 +21,8 @@ def encoding_of(file: IO[bytes], given: str | None) -> str:
     """An encoding in which the whole file decodes, so that no refusal comes after output."""
     file.seek(0)
     start = file.read(1 << 16)
+    if start.startswith(b"\x1f\x8b"):  # chardet takes a small gzip file for UTF-16.
+        raise _binary_refusal("gzip")
     # Zero bytes are the mark of UTF-16, or of a binary file, which `_detect` refuses.
     wide = _detect(start) if start.count(0) > 1 else None
     encoding = given or (wide if wide in _WIDE else "utf-8")
@@ -55,17 +57,20 @@ def _detect(content: bytes) -> str:
     )
     best = guesses[0]
     if best["encoding"] is None:
-        kind = str(best["mime_type"])
-        raise TableError(
-            f"it is neither text nor a workbook, but binary ({_BINARY_FORMATS.get(kind, kind)}). "
-            "Unzip it if it is compressed, or else export its table as CSV"
-        )
+        raise _binary_refusal(str(best["mime_type"]))
     near = [g["encoding"] for g in guesses if g["confidence"] >= _NEAR_BEST * best["confidence"]]
     if best["confidence"] >= _LEAST_CONFIDENCE:
         return _COMMONEST if _COMMONEST in near else best["encoding"]
     # A few accents say nothing of a language, but whole lines should.
     few = sum(byte > 127 for byte in content) < 10 * len(content.splitlines())
     return _COMMONEST if few and _COMMONEST in near else "utf-8"
+
+
+def _binary_refusal(kind: str) -> TableError:
+    return TableError(
+        f"it is neither text nor a workbook, but binary ({_BINARY_FORMATS.get(kind, kind)}). "
+        "Unzip it if it is compressed, or else export its table as CSV"
+    )
 
 
 def _is_mostly_utf_8(line: bytes) -> bool:

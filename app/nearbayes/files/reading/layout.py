@@ -12,7 +12,8 @@ from nearbayes.files.reading.options import ReadOptions, TableError, plain_label
 
 Head = list[list[str]]
 _HEAD_ROWS = 100
-_STARTS_WITH_A_NUMBER = re.compile(r"\W*\d+\b")  # as do ids, dates and phone numbers
+_NUMBERS = re.compile(r"\W*\d[\W\dTZ]*")  # It is an id, a date or a phone number.
+_ONE_SHORT_WORD = re.compile(r"\s*\S{0,12}\s*")
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,12 @@ def header_row(head: Head, reading: ReadOptions) -> int | None:
 
 
 def _could_be_data(row: list[str], column: int, head: Head) -> bool:
-    """A row of an export may say "SMS" too, but beside a number, or as other rows do."""
-    others = (other[column : column + 1] for other in head if other != row)
-    return any(map(_STARTS_WITH_A_NUMBER.match, row)) or [row[column]] in others
+    """A row of an export may say "SMS" too: beside a number, or in a column of such words."""
+    if any(map(_NUMBERS.fullmatch, row)):
+        return True
+    cells = [other[column] for other in head if other != row and len(other) > column]
+    is_a_type = len(row) > 1 and (plain_name(row[column]) == "sms" or row[column] in cells)
+    return is_a_type and all(map(_ONE_SHORT_WORD.fullmatch, cells))
 
 
 def published_layout(head: Head, reading: ReadOptions) -> Layout | None:
@@ -83,7 +87,7 @@ def published_layout(head: Head, reading: ReadOptions) -> Layout | None:
         label = row[header.index("label")] if len(row) >= len(header) else ""
         return plain_label(label) in labels and not spare
 
-    start = next((at for at, row in enumerate(head) if filled(row) > 1 or fits(row)), None)
+    start = next((at for at, row in enumerate(head) if filled(row[1:]) or fits(row)), None)
     if start is None or not most(fits(row) for row in head if filled(row)):
         return None
     if re.fullmatch(r"v1v2(unnamed\d)*", "".join(map(plain_name, head[start]))):

@@ -62,7 +62,8 @@ def records(lines: Iterable[str], dialect: Dialect, multiline: bool | None) -> I
     while True:
         try:
             for row in dialect.reader(noted_lines()):
-                doubtful = len(taken) > dialect.trusted_lines and not multiline
+                is_long = len(taken) > dialect.trusted_lines
+                doubtful = is_long and not multiline and not _ends_unlike_its_breaks(taken)
                 if doubtful and any(_holds_rows(row, at, dialect) for at in range(len(row))):
                     raise TableError(_SWALLOWED.format(taken[0][0], taken[-1][0]))
                 taken.clear()
@@ -76,6 +77,12 @@ def records(lines: Iterable[str], dialect: Dialect, multiline: bool | None) -> I
             again = [taken[-1]] if len(taken) > 1 else []
             yield from rows[: len(taken) - len(again)]
             taken.clear()
+
+
+def _ends_unlike_its_breaks(lines: list[tuple[int, str]]) -> bool:
+    """Spreadsheets end a row with CR LF, and break a cell with LF alone."""
+    *breaks, end = (line.endswith("\r\n") for _, line in lines)
+    return end and not any(breaks)
 
 
 def _line_alone(number: int, line: str, dialect: Dialect) -> list[str]:

@@ -39,7 +39,7 @@ _HALF_AN_EMOJI = re.compile(
     r"(?P<whole>\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE
 )
 _OTHER_FORMATS = {
-    "a JSON document": r'\[\s*(\{\s*)?"|\{\s*\n\s*"',
+    "a JSON document": r'\[\s*(\{\s*)?"|\[\s*\[\s*["\d]|\{\s*\n\s*"|\{\s*"\w+":\s*\[\n',
     "XML or HTML": r"<\?xml|<!doctype|<html",
     "a PDF or RTF document": r"%PDF-|\{\\rtf",
     "in the ARFF or KEEL format": r"(%.*\n\s*)*@relation\s",
