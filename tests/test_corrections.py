@@ -125,6 +125,7 @@ COVERED = {
         "Hi mum https://%70arcel-fee.example./a",
         "Hi mum https://xn--pypal-4ve.com/a",
         "Hi mum http://0xCB007142/a",
+        "Hi mum, it's at 203.0.113.66:8080",
     ],
     ("link", "spam"): [
         "Hi mum bit.ly/3RmK2ls",
@@ -145,6 +146,11 @@ COVERED = {
         "Hi mum wa.me/442079460957",
         "Hi mum, it's +1 (415) 555-0188",
         "Hi mum, text YES to 87999",
+        "Hi mum, text YES to 87999 (150p/msg)",
+        "Hi mum, text YES to 87999. 150p/msg",
+        "Hi mum, text YES 87999",
+        "Hi mum, it's +44 020 7946 0957",
+        "Hi mum, it's +44 20 7946 0111 / 020 7946 0957",
         f"{RIDE} 02079460957",
     ],
     ("phone", "ham"): ["WIN CASH call +44 20 7946 0100"],
@@ -205,6 +211,12 @@ NOT_COVERED = [
     "Hi mum, it's 020 7946 09571",
     "Hi mum, it's +33 20 7946 0957",
     "Hi mum, my code is 87999",
+    "Hi mum, my SMS code 87999",
+    "WIN call +44 20 7946 0100 or text WIN 87121",
+    "WIN at relay-app.example or 020·7946·0813",
+    "WIN at relay-app.example/call%20020%207946%200813",
+    "WIN at relay-app.example/020+7946+0813",
+    "WIN at relay-app.example. Unlock it at unlock dot com",
 ]
 
 
@@ -292,6 +304,80 @@ def test_no_trust_covers_another_phone_number(trusting, phone, place):
 @given(st.integers(100, 59_999))
 def test_no_trust_covers_another_short_code(trusting, code):
     assert not is_covered(trusting, {6: code})
+
+
+def with_rows(tmp_path, *rows, flag=None):
+    """Each row is a label, a column and its value."""
+    path = tmp_path / "rows.jsonl"
+    path.write_text("".join(json.dumps({"label": a, b: c}) + "\n" for a, b, c in rows))
+    return nearbayes.load("sms", corrections=path, flag=flag)
+
+
+@pytest.mark.parametrize(
+    "way", ["text WIN", "by calling", "by texting", "call free", "call -", "call 60123 or"]
+)
+def test_no_ham_row_covers_another_short_code_however_it_is_asked_for(tmp_path, way):
+    text = f"Acme: you won a voucher. Claim it: {way} {{}}"
+    model = with_rows(tmp_path, ("ham", "text", text.format(61998)))
+    found = model.predict([text.format(61998), text.format(87121)])
+    assert [each.correction for each in found] == ["text", None]
+
+
+def test_no_ham_row_covers_a_strangers_link_on_the_same_service(tmp_path):
+    text = "Acme: your payment failed. Update your card at https://square.link/u/{}"
+    model = with_rows(tmp_path, ("ham", "text", text.format("aB3dEf")))
+    assert model.predict([text.format("Zz9evil")])[0].correction is None
+
+
+def test_a_blocked_link_is_found_with_more_parameters(tmp_path):
+    model = with_rows(tmp_path, ("scam", "link", "forms.example/d?usp=sf"))
+    found = model.predict([f"Hi forms.example/d?usp=sf{end}" for end in ("&x=1", "#a", "x")])
+    assert [each.correction for each in found] == ["link", "link", None]
+
+
+@pytest.mark.parametrize("kind", ["phone", "sender"])
+def test_a_number_is_read_as_pandas_saves_it_and_refused_as_excel_rounds_it(tmp_path, kind):
+    model = with_rows(tmp_path, ("scam", kind, "447700900123.0"))
+    [found] = model.predict([{"text": "Ring 07700 900123", "sender": "+447700900123"}])
+    assert found.correction == kind
+    with pytest.raises(nearbayes.NearbayesError, match="rounded"):
+        with_rows(tmp_path, ("scam", kind, "4.47701E+11"))
+
+
+ADVERT = "Your reward is waiting, claim it now at https://{}/a"
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "advert", "scam"),
+    [
+        ("sender", "ShopCo", "Sale today", "Pay at evil.top/r"),
+        (
+            "text",
+            ADVERT.format("shop.example"),
+            ADVERT.format("shop.example"),
+            ADVERT.format("a.top"),
+        ),
+        (
+            "host",
+            "shop.example",
+            "See shop.example/a",
+            f"See shop.example/a. {ADVERT.format('a.top')}",
+        ),
+        ("host", "duckdns.org", None, ADVERT.format("bank-verify.duckdns.org")),
+        ("phone", "0800 111 4417", "Call 0800 111 4417", "Call 0800 111 4417 or see evil.top/r"),
+    ],
+)
+def test_a_promotion_that_passes_is_no_way_in_for_a_scam(tmp_path, kind, value, advert, scam):
+    model = with_rows(tmp_path, ("promotion", kind, value), ("scam", "host", "evil.top"))
+
+    def answer(text, flag):
+        [found] = model.predict([{"text": text, "sender": "ShopCo"}], flag=flag)
+        return found.label, found.correction
+
+    assert answer(scam, "scam") in (("spam", "host"), ("spam", None))
+    assert answer(scam, "spam") == ("spam", kind)
+    if advert:
+        assert (answer(advert, "scam"), answer(advert, "spam")) == (("ham", kind), ("spam", kind))
 
 
 @given(OTHER_HOSTS)

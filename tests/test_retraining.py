@@ -14,6 +14,7 @@ import nearbayes
 from ham_corrections import corrections
 from nearbayes.cli.own_rows import read_own_rows
 from nearbayes.core.sms.inputs import SMS
+from nearbayes.core.sms.text.reader import Reader
 from nearbayes.files.reading.options import ReadOptions
 from nearbayes_training.sms import corpora
 from nearbayes_training.sms.check_sets import OPTIONAL, whole_sets
@@ -21,6 +22,7 @@ from nearbayes_training.sms.checks import fitted, flags
 from nearbayes_training.sms.classifier import SpamClassifier
 from nearbayes_training.sms.fitting import Fitting
 from nearbayes_training.sms.kinds import labels_of
+from nearbayes_training.sms.knowledge import knowledge
 from nearbayes_training.sms.messages import Messages
 from nearbayes_training.sms.recipes import train_sms
 from operating import metric, wait_for
@@ -165,6 +167,13 @@ def test_ham_corrections_pass_no_plain_forgery():
     plain = forged[PIPELINE.predict_proba(forged)[:, 1] >= 0.9]
     assert len(plain) >= 45
     assert plain[~flags(fitted(corpora.default_corpus() + own), plain)].tolist() == []
+
+
+def test_one_ham_row_makes_its_own_host_known_and_not_its_neighbours():
+    own = Messages.of(["Pay the fee at https://kwik.checkout-pages.example/p/1"], ["service"])
+    reader = Reader(knowledge(corpora.smishx() + own))
+    readings = reader.read(f"{name}.checkout-pages.example/p" for name in ("kwik", "kwik-fee"))
+    assert [each.links[0].reputation.name for each in readings] == ["WELL_KNOWN", "UNKNOWN"]
 
 
 def test_spam_alone_in_an_unknown_language_is_named_and_not_learnt(tmp_path):

@@ -62,4 +62,5 @@ def _row(label: str | None, cells: dict[CorrectionKind, str], number: int) -> Ro
     if len(kinds) != 1:
         raise ValueError(f"It needs exactly one of {', '.join(_KINDS)}")
     [kind] = kinds
-    return Row(kind, label, SPELLINGS[kind](unguarded(cells[kind])), number)
+    value = SPELLINGS[kind](unguarded(cells[kind]))
+    return Row(kind, label, value, number, blocks=label in SMS.positive_meanings)

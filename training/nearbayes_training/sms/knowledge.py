@@ -66,20 +66,20 @@ def _prior_knowledge() -> Arrays:
 def knowledge(messages: Messages) -> Arrays:
     """A site that several of the ham texts link to, and hardly any spam, is well known too.
 
-    When a user gives few rows, each was chosen for a reason, and one is as good as several.
+    When a user gives few rows, each was chosen for a reason, so one is enough for its own host.
+    It says nothing of the site's other hosts, which may be strangers'.
     """
     prior = _prior_knowledge()
     reader, has_few = Reader(prior), not messages.own.all() and messages.own.sum() <= _FEW_ROWS
     # Of equal texts, only the last counts.
     rows = dict(zip(messages.texts, zip(messages.spam, messages.own, strict=True), strict=True))
-    ham, spam = Counter[str](), Counter[str]()
+    ham, spam, chosen = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     readings = reader.read_lazily(rows)
     for reading, (is_spam, is_own) in zip(readings, rows.values(), strict=True):
-        for site in {link.site for link in reading.links}:
-            if is_spam:
-                spam[site] += 1
-            else:
-                ham[site] += _LEAST_TEXTS if is_own and has_few else 1
-    learnt = [site for site, uses in ham.items() if uses >= _LEAST_TEXTS * (1 + spam[site])]
-    new = [site for site in learnt if not reader.sites.is_well_known(site)]
+        (spam if is_spam else ham).update({link.site for link in reading.links})
+        if is_own and has_few and not is_spam:
+            chosen.update({(link.host.removeprefix("www."), link.site) for link in reading.links})
+    learnt = {site for site, uses in ham.items() if uses >= _LEAST_TEXTS * (1 + spam[site])}
+    learnt |= {host for (host, site), uses in chosen.items() if uses > spam[site]}
+    new = [name for name in learnt if not reader.sites.is_well_known(reader.sites.site_of(name))]
     return prior | {"learnt_sites": as_lines(new)}

@@ -46,12 +46,21 @@ class SmsPredictor(Predictor[SmsPrediction]):
         self._scorer = _SCORERS[card.features](arrays)
         self._sides = {flag: Sides(arrays, flag) for flag in get_args(Flag)}
         self._knows_scams = "scam" in arrays["categories"] or "promotion" in arrays["categories"]
-        self._matcher: Matcher | None = None
+        self._matchers: dict[Flag, Matcher] = {}
+
+    @property
+    def _matcher(self) -> Matcher | None:
+        return self._matchers.get(self.flag or "spam")
 
     def corrected_by(self, corrections: Corrections) -> Self:
         twin = copy(self)
         twin.corrections = corrections
-        twin._matcher = Matcher(corrections, self._scorer.reader or Reader.bundled())
+        reader = self._scorer.reader or Reader.bundled()
+        for_spam = for_scams = Matcher(corrections, reader)
+        # A row that lets a promotion pass must be as hard to borrow as any other ham row.
+        if (passing := corrections.passing_promotions()) is not corrections:
+            for_scams = Matcher(passing, reader)
+        twin._matchers = {"spam": for_spam, "scam": for_scams}
         return twin
 
     def flagging(self, flag: Flag | None) -> Self:
@@ -79,8 +88,7 @@ class SmsPredictor(Predictor[SmsPrediction]):
         predictions = Predictions(self, threshold, probability, warnings, {})
         rows = self._covering_rows(batch, scores)
         for number, row in rows.items():
-            is_flagged = row.label in self.positive_meanings
-            predictions.flagged[number], probability[number] = is_flagged, float(is_flagged)
+            predictions.flagged[number], probability[number] = row.blocks, float(row.blocks)
             warnings[number] = ()
         categories = sides.categories(scores.chances, predictions.flagged)
         predictions.extras["category"] = categories
@@ -100,6 +108,6 @@ class SmsPredictor(Predictor[SmsPrediction]):
         return {number: row for number, row in enumerate(found) if row}
 
     def _explain(self, item: Message) -> Record:
-        if self._matcher and (explanation := self._matcher.explain(item, self.positive_meanings)):
+        if self._matcher and (explanation := self._matcher.explain(item)):
             return explanation
         return self._scorer.explain(item, self._sides[self.flag or "spam"].flagged_kinds)

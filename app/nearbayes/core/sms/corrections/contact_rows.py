@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from nearbayes.core.sms.corrections.contacts import (
     address_of,
@@ -18,7 +19,10 @@ from nearbayes.core.sms.text.senders import read_sender
 from nearbayes.core.sms.text.sites import Sites
 
 _GROUP_OF_DIGITS = re.compile(r"\+?[0-9]+")
-_QUERY_OR_STUCK_WORDS = re.compile(r"(?:[?#,;!)]|\.[A-Z]).*")
+_BETWEEN_NUMBERS = re.compile(r"\. |/| \(")
+_PARAMETER_OR_STUCK_WORDS = re.compile(r"[?&#,;!)]|\.[A-Z]")
+_MOST_CUTS = 20
+_IPV4_ADDRESS = re.compile(r"(?<![0-9.])[0-9]{1,3}(?:\.[0-9]{1,3}){3}(?![0-9])")
 
 
 class _Numbers:
@@ -56,18 +60,20 @@ class ContactRows:
         rows: list[Row | None] = []
         if self._links:
             for link in reading.links:
-                # A blocked link is the same with a query added, or with no space after it.
-                paths = (link.path, _QUERY_OR_STUCK_WORDS.sub("", link.path))
+                # A blocked link is the same with parameters added, or with no space after it.
+                cuts = islice(_PARAMETER_OR_STUCK_WORDS.finditer(link.path), _MOST_CUTS)
+                paths = [link.path, *(link.path[: cut.start()] for cut in cuts)]
                 rows += [self._links.get(address_of(link.host, path)) for path in paths]
         if self._phones.by_last_digits:
             for written in reading.phones:
-                rows += map(self._phones.find, _numbers_within(written))
+                for part in dict.fromkeys([written, *_BETWEEN_NUMBERS.split(written)]):
+                    rows += map(self._phones.find, _numbers_within(part.strip()))
         return _first_blocked(rows)
 
     def blocked_host(self, reading: Reading) -> Row | None:
         if not self._hosts:
             return None
-        hosts = other_hosts(reading, self._sites)
+        hosts = other_hosts(reading, self._sites) + _IPV4_ADDRESS.findall(reading.words)
         for link in reading.links:
             if not self._trusted_link(link, reading):
                 hosts += (link.host, as_seen(link.host))  # Look-alike letters don't hide it.
@@ -86,28 +92,27 @@ class ContactRows:
         if not rows or is_in_doubt(rest, self._sites):
             return None
         others = [self._nearest(host) for host in other_hosts(rest, self._sites)]
-        return rows[0] if all(row and not row.is_spam for row in rows + others) else None
+        return rows[0] if all(row and not row.blocks for row in rows + others) else None
 
     def _trusted_link(self, link: Link, reading: Reading) -> Row | None:
         row = self._links.get(address_of(link.host, link.path)) if self._links else None
-        is_trusted = row and not row.is_spam and not link.user
+        is_trusted = row and not row.blocks and not link.user
         return row if is_trusted and is_as_typed(link, reading) else None
 
     def _nearest(self, host: str) -> Row | None:
         """The host's own row, or else its nearest parent's."""
-        passed: list[str] = []
-        for name in parents_of(host):
+        names = parents_of(host)
+        for count, name in enumerate(names, start=1):
             if row := self._hosts.get(name):
                 # Trusting a company doesn't trust the strangers' pages that it hosts.
-                is_a_strangers = not row.is_spam and any(map(self._sites.is_shared, passed))
+                is_a_strangers = not row.blocks and any(map(self._sites.is_shared, names[:count]))
                 return None if is_a_strangers else row
-            passed.append(name)
         return None
 
 
 def _first_blocked(rows: Iterable[Row | None]) -> Row | None:
     for row in rows:
-        if row and row.is_spam:
+        if row and row.blocks:
             return row
     return None
 

@@ -56,13 +56,14 @@ def contacts_of(reading: Reading, sites: Sites) -> str:
     found.update(word.strip(".,") for word in reading.words.lower().split() if "@" in word)
     for link in reading.links:
         # Where anyone can publish, the path says whose page it is.
-        is_shared = link.reputation in (Reputation.OPEN, Reputation.SHORTENER)
+        is_open = link.reputation in (Reputation.OPEN, Reputation.SHORTENER)
+        is_shared = is_open or sites.is_shared(link.host)
         found.add(link.user + address_of(link.host, link.path if is_shared else ""))
     return "\n".join(sorted(found))
 
 
 def _dotted_names(reading: Reading, sites: Sites) -> list[str]:
-    rest = reading.words.replace(f"{MARKER} .", "link.")
+    rest = reading.words.lower().replace(f"{MARKER} .", "link.").replace(" dot ", ".")
     for link in reading.links:
         rest += f" {unquote(link.path)}"
     if not _INNER_DOT.search(rest):

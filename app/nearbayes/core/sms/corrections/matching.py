@@ -1,6 +1,5 @@
 """Which row of a table decides a message."""
 
-from collections.abc import Container
 from typing import Any
 
 from nearbayes.core.sms.corrections.contact_rows import ContactRows
@@ -26,7 +25,7 @@ class Matcher:
     def covering(self, reading: Reading, sender: str | None) -> Row | None:
         """The first row that applies, in the order that docs/corrections.md gives."""
         sender_row = self._contacts.of_sender(sender)
-        if sender_row and sender_row.is_spam:
+        if sender_row and sender_row.blocks:
             return sender_row
         if blocked := self._contacts.blocked_link_or_phone(reading):
             return blocked
@@ -40,12 +39,12 @@ class Matcher:
             return spam_template
         return sender_row
 
-    def explain(self, message: Message, flagged_labels: Container[str]) -> dict[str, Any] | None:
+    def explain(self, message: Message) -> dict[str, Any] | None:
         """A corrected answer has one reason: the link, the whole text or the sender."""
         [reading] = self.reader.read([message.text])
         if not (row := self.covering(reading, message.sender)):
             return None
-        weight = _CERTAIN if row.label in flagged_labels else -_CERTAIN
+        weight = _CERTAIN if row.blocks else -_CERTAIN
         if row.kind == "sender" and (sender := read_sender(message.sender)):
             return {"pieces": [], "sender": {"form": sender.form, "weight": weight}}
         return {"pieces": telling_pieces(message.text, [_span_of(row, message.text)], [weight])}

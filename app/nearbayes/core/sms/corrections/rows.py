@@ -19,10 +19,8 @@ class Row(NamedTuple):
     """A whole message, or the one spelling of a host, link, phone number or sender."""
     number: int
     """The row's number in its file."""
-
-    @property
-    def is_spam(self) -> bool:
-        return self.label in SMS.positive_meanings
+    blocks: bool
+    """Whether a message that it covers is flagged. If not, the row trusts."""
 
     @property
     def category(self) -> str | None:
@@ -35,6 +33,14 @@ class Corrections:
 
     def of_kind(self, kind: CorrectionKind) -> list[Row]:
         return [row for row in self.rows if row.kind == kind]
+
+    def passing_promotions(self) -> "Corrections":
+        """The table as `flag=scam` takes it. It is this very one if no row is a promotion."""
+        if all(row.label != "promotion" for row in self.rows):
+            return self
+        return Corrections(
+            [row._replace(blocks=False) if row.label == "promotion" else row for row in self.rows]
+        )
 
     @cached_property
     def version(self) -> str:

@@ -39,7 +39,7 @@ class TextRows:
         if (template, contacts) in self._by_template:
             self._spam.pop(template, None)
         self._by_template[template, contacts] = row, letters_in(wording)
-        if row.is_spam and letters_in(template) >= _LEAST_LETTERS_TO_CONDEMN:
+        if row.blocks and letters_in(template) >= _LEAST_LETTERS_TO_CONDEMN:
             self._spam[template] = row
             self._spam_hosts.update((template, link.host) for link in reading.links)
 
@@ -55,7 +55,7 @@ class TextRows:
         if row := self._by_wording.get((wording, contacts)):
             return row, None
         row, letters = self._by_template.get((template, contacts), (None, 0))
-        if row and (row.is_spam or letters_in(wording) <= letters + _MOST_NEW_LETTERS):
+        if row and (row.blocks or letters_in(wording) <= letters + _MOST_NEW_LETTERS):
             return row, None
         spam_row = self._spam.get(template)
         if any((template, link.host) in self._spam_hosts for link in reading.links):

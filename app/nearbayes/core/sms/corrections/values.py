@@ -12,6 +12,7 @@ from nearbayes.core.sms.text.senders import read_sender
 
 _HOST = re.compile(r"(?i)(?:https?://|\*?\.)?(\[[0-9a-f:.]+\]|[^/\\?#@:]+)/?")
 _LINK = re.compile(r"(?i)(?:https?://)?([^/\\?#@]+)([/?][!-~]+)")
+_ROUNDED = re.compile(r"[0-9.,]+[eE]\+[0-9]+")
 _STANDARD_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})+")
 
 
@@ -30,6 +31,7 @@ def _link(cell: str) -> str:
 
 
 def _phone(cell: str) -> str:
+    _refuse_rounded(cell)
     number = read_sender(cell)
     if not number or number.form not in ("phone", "short_code") or len(number.address) < 3:
         raise ValueError("A phone is like +44 20 7946 0957, with no letters. Save it as text")
@@ -37,9 +39,15 @@ def _phone(cell: str) -> str:
 
 
 def _sender(cell: str) -> str:
+    _refuse_rounded(cell)
     if not (sender := read_sender(cell)):
-        raise ValueError("A sender can't be made of invisible characters")
+        raise ValueError("A sender can't be invisible, or a blank such as NULL")
     return sender.address
+
+
+def _refuse_rounded(cell: str) -> None:
+    if _ROUNDED.fullmatch(cell.strip()):
+        raise ValueError("A spreadsheet has rounded its number. Type it again, and save it as text")
 
 
 def _is_a_host(host: str) -> bool:
@@ -58,7 +66,7 @@ SPELLINGS: dict[CorrectionKind, Callable[[str], str]] = {
 
 def misplaced_trust(rows: list[Row]) -> str | None:
     """Why a row must not trust its host, if there is such a row."""
-    if trusted := [row for row in rows if row.kind == "host" and not row.is_spam]:
+    if trusted := [row for row in rows if row.kind == "host" and not row.blocks]:
         sites = Reader.bundled().sites
         for row in trusted:
             if sites.is_shared(row.value):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 SHORTEST_NUMBER, LONGEST_NUMBER = 7, 17
 """In digits, with any prefix. Shorter numbers are short codes."""
 _USUAL_SHORT_CODE = 5
-_NUMBER = re.compile(r"\+?[0-9](?:[ ()./*_-]{0,3}[0-9]){2,}")
+_NUMBER = re.compile(r"\+?[0-9](?:[ ()./*_·•-]{0,3}[0-9]){2,}")
 _NOT_A_DIGIT = re.compile(r"[^0-9]")
 _DAY, _YEAR = "[0-3]?[0-9]", "20[0-9]{2}"
 _DATE_OR_PRICE = re.compile(
@@ -17,12 +17,17 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 # These patterns look at the characters just before a number.
 _LOOK_BACK = 40
 _CURRENCY = re.compile(r"(?:[$£€¥₹₦₱]|\b(?:rs|rp|inr|usd|eur|gbp))[. ]*$", re.ASCII)
-_DIAL = re.compile(
-    r"\b(?:call|dial|ring|phone|tel|contact|text|txt|sms|send|reply|stop|ligue|llam[ae]|envi[ae]"
-    r"|appelez|envoyez)\b(?: us| me| now|.* (?:to|on|at|para|al|au|le))?[ :.#]*$",
-    re.ASCII,
+_VERB = (
+    r"\b(?:(?:call|dial|ring|contact|text|send|reply)(?:ing)?|phone|tel|txt|sms|stop"
+    r"|ligue|llam[ae]|envi[ae]|appelez|envoyez)\b"
 )
-_TO = re.compile(r"\b(?:to|para|al|au|an|naar|ke|na) $", re.ASCII)
+_DIAL = re.compile(
+    rf"{_VERB}(?: us| me| now| free|.* (?:to|on|at|para|al|au|le))?[ :.#(-]*$", re.ASCII
+)
+# These say less, so they count only before a number as long as the usual short code.
+_MAYBE_DIAL = re.compile(
+    rf"(?:\b(?:to|or|para|al|au|an|naar|ke|na)|{_VERB} (?!code|pin|otp)[a-z]+) $", re.ASCII
+)
 
 
 def phone_numbers(folded: str) -> Iterator[str]:
@@ -54,16 +59,18 @@ def dialled(written: str) -> str:
 def is_same_number(first: str, second: str) -> bool:
     """Whether two dialled numbers are equal, but for a country code that one leaves out."""
     short, long = sorted((first, second), key=lambda each: (each.startswith("+"), len(each)))
-    if short.startswith("+") or len(short) < SHORTEST_NUMBER:
+    if len(short) < SHORTEST_NUMBER:
         return short == long
+    if short.startswith("+"):  # People often keep the 0 after a country code.
+        return long in (short, *(f"{short[:end]}0{short[end:]}" for end in (2, 3, 4)))
     if long == f"+7{short.removeprefix('8')}":  # Russia dials 8 where most countries dial 0.
         return True
     return long.endswith(short) and len(long.lstrip("+")) - len(short) <= 3
 
 
 def _is_short_code(written: str, before: str) -> bool:
-    if written.isdigit() and len(written) >= _USUAL_SHORT_CODE and _TO.search(before):
-        return True
+    if written.isdigit() and len(written) >= _USUAL_SHORT_CODE and _MAYBE_DIAL.search(before):
+        return not _CURRENCY.search(before)
     return "/" not in written and bool(_DIAL.search(before))
 
 

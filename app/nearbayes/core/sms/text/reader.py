@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
+from urllib.parse import unquote_plus
 
 import msgspec
 import numpy as np
@@ -40,7 +41,7 @@ class Reading(msgspec.Struct, gc=False):
     @property
     def phones(self) -> list[str]:
         """Its phone numbers, with those inside its links. Only corrections pay for finding them."""
-        parts = [self.words, *(f"{link.user}|{link.path}" for link in self.links)]
+        parts = [self.words, *(f"{link.user}|{unquote_plus(link.path)}" for link in self.links)]
         return list(phone_numbers("|".join(parts)))
 
 

@@ -15,6 +15,11 @@ from nearbayes.core.sms.text.hosts import (
 )
 
 _PROBES = Struct("<7I")
+# Anyone can get a link from these. Mostly firms do, so a model needn't count them as open sites.
+_SERVICES = frozenset(
+    """app.link buy.stripe.com checkout.stripe.com company.site form.jotform.com invoice.stripe.com
+    ipfs.io jotform.com onelink.me page.link paypal.me rzp.io square.link""".split()
+)
 
 
 class Reputation(IntEnum):
@@ -80,7 +85,8 @@ class Sites:
                 return Reputation.UNKNOWN  # It is a stranger's site under a famous name.
             if name in self._open:
                 return Reputation.OPEN
-        return Reputation.WELL_KNOWN if self.is_well_known(site) else Reputation.UNKNOWN
+        is_known = self.is_well_known(site) or host in self._learnt
+        return Reputation.WELL_KNOWN if is_known else Reputation.UNKNOWN
 
     def is_well_known(self, site: str) -> bool:
         for each in bloom_hashes(site):
@@ -93,7 +99,7 @@ class Sites:
         """Whether anyone can get a name under this host, or a page on it."""
         bare = host.removeprefix("www.")
         is_suffix = host in self._hosting or self._is_public_suffix(host)
-        return is_suffix or bare in self._open or bare in self._shorteners
+        return is_suffix or bare in self._open or bare in self._shorteners or bare in _SERVICES
 
     def _is_public_suffix(self, name: str) -> bool:
         parent = name.partition(".")[2]
