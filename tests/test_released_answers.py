@@ -35,8 +35,8 @@ def test_the_reader_yields_the_same_terms():
     reader = Reader(read_folder(RELEASED / "format-1-any-script/sms")[1])
     readings = reader.read(TEXTS + near_links() + every_character())
     links = [[[link.host, link.reputation] for link in each.links] for each in readings]
-    assert digest(links) == "11b148d5e0f9f517"
-    assert digest([run.keys.tolist() for run in runs_of(readings)]) == "261f33718d4f9254"
+    assert digest(links) == "5781d9e7206520d2"
+    assert digest([run.keys.tolist() for run in runs_of(readings)]) == "98ca83835cd90139"
 
 
 def test_a_folder_from_0_1_0_gets_the_same_terms():
@@ -53,8 +53,8 @@ def test_a_textbook_folder_gets_the_same_terms():
 @pytest.mark.parametrize(
     ("folder", "expected"),
     [
-        ("format-1-any-script-2", "79dcf78eb8f4ce24"),
-        ("format-1-any-script", "3d9bc14b3c0e5b53"),
+        ("format-1-any-script-2", "5925395789569e99"),
+        ("format-1-any-script", "c0216fa0be34cfc2"),
         ("format-1-tuned", "3b8b841ff369b8a0"),
         ("format-1-textbook", "44f594eca48b5075"),
     ],

@@ -5,7 +5,7 @@ from collections import Counter
 import joblib
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nearbayes
@@ -56,6 +56,19 @@ PARTS = "a b the . . .com .top/ www dot // https: @ 0 é \u200b п 好 ไ ก \
     " "
 )
 TEXTS = st.text(max_size=80) | st.lists(st.sampled_from([*PARTS, " ", " ", " "])).map("".join)
+
+
+HOST_PARTS = "xn-- xn--p1ai xn--e28h XN-- 快递 é 😀 . . .com - %ff %e4 @ : [ ] 0x 999 a _".split()
+
+
+@given(
+    st.sampled_from(["https://", "www.", ""]),
+    st.lists(st.sampled_from(HOST_PARTS), min_size=1).map("".join),
+    st.sampled_from(["", "/r"]),
+)
+@settings(max_examples=500)
+def test_a_link_that_a_browser_would_refuse_is_scored(start, host, path):
+    assert 0 <= MODEL.predict([start + host + path], explain=True).probability[0] <= 1
 
 
 def share(tally):

@@ -35,14 +35,19 @@ def standard_host(address: str) -> str:
 
 def as_seen(host: str) -> str:
     """What a reader takes a standard host for: folded, and without Punycode."""
-    return fold(ada_url.idna.decode(host)).lower() if "xn--" in host else host
+    return fold(ada_url.idna.decode(host)).lower() if _is_punycode(host) else host
 
 
 def is_look_alike(host: str) -> bool:
     """Whether a standard host borrows from other scripts to pass for plain letters."""
-    if "xn--" not in host:
+    if not _is_punycode(host):
         return False
     return as_seen(host).isascii() and not _LATIN.fullmatch(ada_url.idna.decode(host))
+
+
+def _is_punycode(host: str) -> bool:
+    """A host that the standard refused may have other letters too, and can't be decoded."""
+    return "xn--" in host and host.isascii()
 
 
 def is_ip_address(host: str) -> bool:

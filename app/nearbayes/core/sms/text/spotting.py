@@ -19,9 +19,10 @@ _LINK = re.compile(
         (?P<host> \[[0-9a-fA-F:.]++\] | {_ANY_LABEL} (?:\.{_ANY_LABEL})*+ )
       |
         (?<![{HOST_LETTERS}-]) (?P<mailbox> [{HOST_LETTERS}_.+-]{{0,64}}+@ )?
-        # With no scheme, only a path shows that other scripts belong to the host.
+        # With no scheme, other scripts belong to a host after `www.` or a name, or before a path.
         (?P<bare_host>
-            {_LABEL} (?:\.{_LABEL}){{1,20}}+ (?: (?:\.{_LABEL}|\.{_OTHER_LABEL}){{1,20}}+ (?=/) )?
+            (?: {_LABEL} (?:\.{_LABEL}){{1,20}}+ | www ) (?:\.{_LABEL}|\.{_OTHER_LABEL}){{2,20}}+
+          | {_LABEL} (?:\.{_LABEL}){{1,20}}+ (?: \.{_OTHER_LABEL} (?=/) )?
           | (?<!{_OTHER_SCRIPT}) {_OTHER_SCRIPT}++ \. {_OTHER_SCRIPT}++ (?=/)
         )
     )
@@ -35,6 +36,7 @@ _LATER_LABEL = re.compile(rf"\.([{HOST_LETTERS}%-]++|[^.]++)")
 _ODD_NAME = re.compile(r".{11}|[a-z]{3}.*[0-9-]")  # It is long, or has a digit or a hyphen.
 _DIGIT_OR_HYPHEN = re.compile(r"[0-9-]")
 _FILE_ENDINGS = frozenset("java map md mk mov ps py rs sh tf zip".split())
+_HARDLY_WORDS = frozenset("biz gov icu info net org top vip xyz".split())  # After a dot, that is.
 
 
 def candidates_in(text: str) -> Iterator[re.Match[str]]:
@@ -78,19 +80,21 @@ class Spotter:
 
     def _is_bare_link(self, host: str) -> bool:
         """With no scheme or path, a link has to be told from a missing space or a file's name."""
-        name, ending = host.lower().split(".")[-2:]
+        *subdomains, name, ending = host.lower().split(".")
         if ending == "com":
             return True
         site = self._sites.site_of(host.lower())
         if site.count(".") > 1:  # Its ending is one such as co.uk.
             return True
-        if ending in _FILE_ENDINGS and host.count(".") == 1:
+        if ending in _FILE_ENDINGS and not subdomains:
             return self._sites.is_well_known(site)
-        is_a_word = ending in self._everyday_words
+        is_a_word = ending in self._everyday_words and ending not in _HARDLY_WORDS
         starts_a_sentence = host.rpartition(".")[2].istitle()
         if starts_a_sentence and (is_a_word or not _DIGIT_OR_HYPHEN.search(name)):
             return False
-        if name in self._everyday_words or len(name) < 3:  # It is like "home.xyz".
+        if subdomains and ending not in self._chat_words and not name.isdigit():
+            return True  # Two spaces in a row are seldom missed.
+        if name in self._everyday_words or len(name) < 3:  # It is like "parcel.top".
             return not is_a_word and ending in self._sites.common_endings
         if ending not in self._chat_words:  # It is a link, unless it is like "at 1030.pm".
             return not name.isdigit() or len(name) > 4
